@@ -1,0 +1,1 @@
+//! minicc's back end: from SSA to ARM and AMDGCN assembly.

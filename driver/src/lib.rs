@@ -1,0 +1,1 @@
+//! An optimizing C compiler for FPU-less ARM and for GPUs.

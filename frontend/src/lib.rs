@@ -1,0 +1,1 @@
+//! minicc's front end: from C text to SSA.

@@ -1,0 +1,235 @@
+//! A function: dense tables of values and blocks, and the means to edit them.
+//!
+//! There are no use lists. A pass walks a block's instructions and builds the new list as it goes;
+//! to replace a value it makes that value an alias, and resolves all aliases once at its end.
+
+use super::{
+    Align, Block, FastMath, Inst, Loc, Op, Pure, Signature, Slot, Symbol, Terminator, Type, Value,
+};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub symbol: Symbol,
+    pub signature: Signature,
+    /// The integer type of addresses.
+    pub pointer: Type,
+    pub inline: Inline,
+    /// Set if the host launches this function on a GPU.
+    pub kernel: Option<Kernel>,
+    /// In the order of the source, the entry first. Some may be unreachable.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub slots: PrimaryMap<Slot, SlotData>,
+    insts: PrimaryMap<Value, Inst>,
+    types: PrimaryMap<Value, Type>,
+    locs: PrimaryMap<Value, Loc>,
+    constants: FxHashMap<(Type, Inst), Value>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inline {
+    Never,
+    #[default]
+    ByCost,
+    /// By cost, but the programmer has asked for it.
+    Hint,
+    Always,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// The most threads that a block of a launch may have.
+    pub max_threads: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Value>,
+    pub terminator: Terminator,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotData {
+    pub size: u32,
+    pub align: Align,
+}
+
+impl Block {
+    /// Its parameters are the function's, and no edge enters it.
+    pub const ENTRY: Block = Block(0);
+}
+
+impl Function {
+    /// A function with only its entry block, which has a parameter for each argument.
+    pub fn new(symbol: Symbol, signature: Signature, pointer: Type, loc: Loc) -> Self {
+        let mut func = Self {
+            symbol,
+            signature: signature.clone(),
+            pointer,
+            inline: Inline::default(),
+            kernel: None,
+            blocks: PrimaryMap::new(),
+            slots: PrimaryMap::new(),
+            insts: PrimaryMap::new(),
+            types: PrimaryMap::new(),
+            locs: PrimaryMap::new(),
+            constants: FxHashMap::default(),
+        };
+        let entry = func.new_block();
+        for passed in signature.arguments() {
+            func.add_param(entry, passed.ty(pointer), loc);
+        }
+        func
+    }
+
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    pub fn add_param(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
+        let param = self.create(Inst::Param, ty, loc);
+        self.blocks[block].params.push(param);
+        param
+    }
+
+    /// Makes an instruction that lies in no block yet.
+    pub fn create(&mut self, inst: Inst, ty: Type, loc: Loc) -> Value {
+        self.types.push(ty);
+        self.locs.push(loc);
+        self.insts.push(inst)
+    }
+
+    pub fn append(&mut self, block: Block, inst: Inst, ty: Type, loc: Loc) -> Value {
+        let value = self.create(inst, ty, loc);
+        self.blocks[block].insts.push(value);
+        value
+    }
+
+    /// Appends a pure operation that has no fast-math flags.
+    pub fn append_op(&mut self, block: Block, op: Op, ty: Type, args: &[Value], loc: Loc) -> Value {
+        self.append(block, Pure::new(op, FastMath::empty(), args).into(), ty, loc)
+    }
+
+    /// Equal constants are the same value.
+    pub fn constant(&mut self, ty: Type, constant: Inst) -> Value {
+        if let Some(&known) = self.constants.get(&(ty, constant.clone())) {
+            return known;
+        }
+        let value = self.create(constant.clone(), ty, Loc::default());
+        self.constants.insert((ty, constant), value);
+        value
+    }
+
+    /// The constant with the low bits of `bits`.
+    pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
+        self.constant(ty, Inst::Bits(bits & ty.mask()))
+    }
+
+    pub fn symbol_address(&mut self, symbol: Symbol) -> Value {
+        self.constant(self.pointer, Inst::Symbol(symbol))
+    }
+
+    /// Makes a stack slot, and gives its address.
+    pub fn new_slot(&mut self, size: u32, align: Align) -> Value {
+        let slot = self.slots.push(SlotData { size, align });
+        self.constant(self.pointer, Inst::Slot(slot))
+    }
+
+    /// One more than the highest value number.
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.types[value]
+    }
+
+    /// Not for constants, whose type is part of their identity.
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        self.types[value] = ty;
+    }
+
+    pub fn loc(&self, value: Value) -> Loc {
+        self.locs[value]
+    }
+
+    pub fn as_bits(&self, value: Value) -> Option<u64> {
+        match self[value] {
+            Inst::Bits(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub fn as_pure(&self, value: Value) -> Option<Pure> {
+        match self[value] {
+            Inst::Pure { op, flags, args } => Some(Pure { op, flags, args }),
+            _ => None,
+        }
+    }
+
+    /// The operands of `value`, if it is the operation `op`.
+    pub fn as_op(&self, value: Value, op: Op) -> Option<[Value; 3]> {
+        self.as_pure(value).filter(|pure| pure.op == op).map(|pure| pure.args)
+    }
+
+    /// Makes every use of `old` mean `new`.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        debug_assert_ne!(old, self.resolve(new));
+        self[old] = Inst::Alias(new);
+    }
+
+    pub fn resolve(&self, mut value: Value) -> Value {
+        while let Inst::Alias(target) = self[value] {
+            value = target;
+        }
+        value
+    }
+
+    /// Points all operands past aliases, and takes the aliases out of the instruction lists.
+    pub fn resolve_aliases(&mut self) {
+        let mut targets: PrimaryMap<Value, Value> = self.insts.keys().collect();
+        for value in self.insts.keys() {
+            let target = self.resolve(value);
+            targets[value] = target;
+            // Shortening the chain keeps the whole walk linear.
+            let mut link = value;
+            while let Inst::Alias(next) = &mut self.insts[link] {
+                link = std::mem::replace(next, target);
+            }
+        }
+        for block in self.blocks.values_mut() {
+            block.insts.retain(|&value| targets[value] == value);
+            for &value in &block.insts {
+                self.insts[value].operands_mut().iter_mut().for_each(|arg| *arg = targets[*arg]);
+            }
+            block.terminator.operands_mut().for_each(|arg| *arg = targets[*arg]);
+        }
+    }
+
+    /// How many operands, in all blocks, name each value.
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut counts = SecondaryMap::with_capacity(self.value_count());
+        for block in self.blocks.values() {
+            let in_body = block.insts.iter().flat_map(|&value| self[value].operands()).copied();
+            in_body.chain(block.terminator.operands()).for_each(|arg| counts[arg] += 1);
+        }
+        counts
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value]
+    }
+}

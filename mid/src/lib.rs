@@ -1,0 +1,8 @@
+//! The intermediate representation, with its analyses and passes.
+//!
+//! This crate knows no C and no target.
+
+pub mod analysis;
+pub mod fold;
+pub mod ir;
+pub mod ssa;

@@ -1,0 +1,1 @@
+//! Runs the GPU kernels that minicc compiles.

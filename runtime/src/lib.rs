@@ -1,0 +1,1 @@
+//! What programs compiled by minicc include and link.

@@ -1,0 +1,1 @@
+//! minicc's tests, their runner and its benchmarks.
