@@ -1,1 +1,3 @@
 //! What programs compiled by minicc include and link.
+
+pub mod headers;

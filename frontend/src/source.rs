@@ -1,0 +1,248 @@
+//! The source map: turns a [`Loc`] back into a file, a line and a column.
+//!
+//! Each inclusion of a file owns a range of locations, one for each byte. So does each expansion of
+//! a macro, one for each byte of the macro's body. A location is therefore one small number, and
+//! still tells through which macros and headers its token came.
+
+use minicc_mid::ir::Loc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+/// Locations from here up lie in macro expansions.
+const FIRST_EXPANSION: u32 = 1 << 31;
+
+#[derive(Default)]
+pub struct SourceMap {
+    files: Vec<File>,
+    expansions: Vec<Expansion>,
+    expanded_bytes: u32,
+}
+
+/// Where a location is, as `#line` would have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position<'a> {
+    pub path: &'a Path,
+    pub line: u32,
+    /// In bytes, from 1.
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    /// From a system directory, so that it draws no warnings.
+    System,
+    /// Part of the compiler, and on no disk.
+    BuiltIn,
+}
+
+/// One inclusion of a file.
+pub(crate) struct File {
+    pub start: Loc,
+    pub path: PathBuf,
+    pub origin: Origin,
+    pub included_at: Option<Loc>,
+    pub text: Arc<Text>,
+    renumberings: Vec<Renumbering>,
+}
+
+/// The effect of a `#line`.
+struct Renumbering {
+    physical_line: u32,
+    line: u32,
+    path: PathBuf,
+}
+
+struct Expansion {
+    start: Loc,
+    body: Loc,
+    /// The macro's name, where it was used.
+    call: Loc,
+}
+
+impl SourceMap {
+    /// Registers text that is read as it is, such as IR. Byte `n` has the returned location plus `n`.
+    pub fn add_file(&mut self, path: &Path, text: Vec<u8>) -> Option<Loc> {
+        self.add(path, Arc::new(Text::verbatim(text)), Origin::User, None)
+    }
+
+    /// Where the user wrote the token at `loc`, or the macro call that gave it.
+    pub fn position(&self, loc: Loc) -> Option<Position<'_>> {
+        let loc = self.outermost(loc);
+        let file = self.file(loc)?;
+        let (physical, column) = file.text.line_and_column(loc.0 - file.start.0);
+        let passed = file.renumberings.partition_point(|it| it.physical_line <= physical);
+        Some(match file.renumberings[..passed].last() {
+            Some(it) => {
+                let line = it.line.wrapping_add(physical - it.physical_line);
+                Position { path: &it.path, line, column }
+            }
+            None => Position { path: &file.path, line: physical, column },
+        })
+    }
+
+    /// The line that `position` speaks of, without its line ending.
+    pub fn line_text(&self, loc: Loc) -> Option<&[u8]> {
+        let loc = self.outermost(loc);
+        let file = self.file(loc)?;
+        Some(file.text.line(file.text.line_and_column(loc.0 - file.start.0).0))
+    }
+
+    /// Every file that was read, in order, once for each time that it was included.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, Origin)> {
+        self.files.iter().map(|file| (file.path.as_path(), file.origin))
+    }
+
+    /// Fails when the locations have run out.
+    pub(crate) fn add(
+        &mut self,
+        path: &Path,
+        text: Arc<Text>,
+        origin: Origin,
+        included_at: Option<Loc>,
+    ) -> Option<Loc> {
+        // Location 0 means nowhere, and the end of a file has a location too.
+        let used = self.files.last().map_or(0, |it| it.start.0 as usize + it.text.logical().len());
+        if used + 1 + text.logical().len() >= FIRST_EXPANSION as usize {
+            return None;
+        }
+        let (start, path) = (Loc(used as u32 + 1), path.to_owned());
+        self.files.push(File { start, path, origin, included_at, text, renumberings: Vec::new() });
+        Some(start)
+    }
+
+    /// Gives locations to one expansion of the `length` bytes at `body`.
+    pub(crate) fn add_expansion(&mut self, body: Loc, length: u32, call: Loc) -> Option<Loc> {
+        let start = Loc(FIRST_EXPANSION + self.expanded_bytes);
+        self.expanded_bytes = start.0.checked_add(length)? - FIRST_EXPANSION;
+        self.expansions.push(Expansion { start, body, call });
+        Some(start)
+    }
+
+    /// Makes `line` the number of the line after the one that holds `loc`.
+    pub(crate) fn renumber(&mut self, loc: Loc, line: u32, path: Option<PathBuf>) {
+        let Some(index) = self.file_index(loc) else { return };
+        let file = &mut self.files[index];
+        let physical_line = file.text.line_and_column(loc.0 - file.start.0).0 + 1;
+        let current = file.renumberings.last().map_or(&file.path, |it| &it.path);
+        let path = path.unwrap_or_else(|| current.clone());
+        file.renumberings.push(Renumbering { physical_line, line, path });
+    }
+
+    fn file_index(&self, loc: Loc) -> Option<usize> {
+        self.files.partition_point(|file| file.start <= loc).checked_sub(1)
+    }
+
+    pub(crate) fn file(&self, loc: Loc) -> Option<&File> {
+        self.file_index(self.outermost(loc)).map(|index| &self.files[index])
+    }
+
+    /// For a token from a macro's body: where it is spelled there, and where the macro was used.
+    pub(crate) fn expansion(&self, loc: Loc) -> Option<(Loc, Loc)> {
+        let index = self.expansions.partition_point(|it| it.start <= loc).checked_sub(1)?;
+        let Expansion { start, body, call } = self.expansions[index];
+        Some((Loc(body.0 + (loc.0 - start.0)), call))
+    }
+
+    pub(crate) fn outermost(&self, mut loc: Loc) -> Loc {
+        while let Some((_, call)) = self.expansion(loc) {
+            loc = call;
+        }
+        loc
+    }
+
+    /// The text from the token at `loc` to the end of the file in which it is spelled.
+    pub(crate) fn spelled_from(&self, loc: Loc) -> &[u8] {
+        let loc = self.expansion(loc).map_or(loc, |(spelled, _)| spelled);
+        let rest = |file: &'_ File| (loc.0 - file.start.0) as usize..;
+        self.file(loc).and_then(|file| file.text.logical().get(rest(file))).unwrap_or_default()
+    }
+
+    /// Whether the token at `loc` was spelled in the user's own code.
+    pub(crate) fn is_users(&self, loc: Loc) -> bool {
+        let loc = self.expansion(loc).map_or(loc, |(spelled, _)| spelled);
+        self.file(loc).is_none_or(|file| file.origin == Origin::User)
+    }
+
+    /// The `#include` lines that led to `loc`, the innermost first.
+    pub(crate) fn include_trail(&self, loc: Loc) -> impl Iterator<Item = Loc> {
+        let includer = |loc: &Loc| self.file(*loc)?.included_at;
+        std::iter::successors(includer(&loc), includer)
+    }
+}
+
+/// A file's bytes as they were saved, and as the lexer sees them (C17 5.1.1.2, phases 1 and 2).
+pub(crate) struct Text {
+    physical: Vec<u8>,
+    /// Only if it differs.
+    logical: Option<Vec<u8>>,
+    /// Pairs of a logical and a physical offset, one wherever the distance between them changes.
+    shifts: Vec<(u32, u32)>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Text {
+    pub fn verbatim(physical: Vec<u8>) -> Self {
+        Self { physical, logical: None, shifts: Vec::new(), line_starts: OnceLock::new() }
+    }
+
+    /// Drops a byte-order mark, and joins each line that ends in a backslash to the next.
+    pub fn spliced(mut physical: Vec<u8>, trigraphs: bool) -> Self {
+        if physical.starts_with("\u{feff}".as_bytes()) {
+            physical.drain(..3);
+        }
+        let (mut logical, mut shifts, mut copied) = (Vec::new(), Vec::new(), 0);
+        for at in memchr::memchr2_iter(b'\\', if trigraphs { b'?' } else { b'\\' }, &physical) {
+            let Some((length, replacement)) = rewrite(&physical[at..]) else { continue };
+            logical.extend_from_slice(&physical[copied..at]);
+            logical.extend(replacement);
+            copied = at + length;
+            shifts.push((logical.len() as u32, copied as u32));
+        }
+        let logical = (copied > 0).then(|| {
+            logical.extend_from_slice(&physical[copied..]);
+            logical
+        });
+        Self { physical, logical, shifts, line_starts: OnceLock::new() }
+    }
+
+    pub fn logical(&self) -> &[u8] {
+        self.logical.as_deref().unwrap_or(&self.physical)
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr2_iter(b'\n', b'\r', &self.physical)
+                .filter(|&at| !self.physical[at..].starts_with(b"\r\n"));
+            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        let passed = self.shifts.partition_point(|&(logical, _)| logical <= offset);
+        let (logical, physical) = self.shifts[..passed].last().copied().unwrap_or_default();
+        let offset = physical + (offset - logical);
+        let line = self.line_starts().partition_point(|&start| start <= offset);
+        (line as u32, offset - self.line_starts()[line - 1] + 1)
+    }
+
+    fn line(&self, number: u32) -> &[u8] {
+        let rest = &self.physical[self.line_starts()[number as usize - 1] as usize..];
+        &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())]
+    }
+}
+
+/// If `text` starts with a line splice or a trigraph: its length, and what it stands for.
+fn rewrite(text: &[u8]) -> Option<(usize, Option<u8>)> {
+    let (length, character) = match text {
+        [b'?', b'?', third, ..] => (3, b"#[\\]^{|}~"[memchr::memchr(*third, b"=(/)'<!>-")?]),
+        _ => (1, text[0]),
+    };
+    // Editors leave blanks after a backslash, where nobody can see them.
+    let blanks = text[length..].iter().take_while(|byte| b" \t".contains(byte)).count();
+    match (character, &text[length + blanks..]) {
+        (b'\\', [b'\r', b'\n', ..]) => Some((length + blanks + 2, None)),
+        (b'\\', [b'\n' | b'\r', ..]) => Some((length + blanks + 1, None)),
+        _ => (length == 3).then_some((length, Some(character))),
+    }
+}
