@@ -4,5 +4,6 @@
 
 pub mod analysis;
 pub mod fold;
+pub mod interpret;
 pub mod ir;
 pub mod ssa;

@@ -1,1 +1,3 @@
-//! Runs the GPU kernels that minicc compiles.
+//! Runs what minicc compiles, on a machine that has neither an ARM core nor a GPU.
+
+pub mod program;

@@ -1,0 +1,201 @@
+//! What each instruction and terminator does to a thread.
+
+use super::grid::Shuffle;
+use super::thread::{Pause, Thread};
+use super::{Machine, Object, STACK_ALIGN};
+use crate::fold;
+use crate::ir::{Access, AtomicOp, Error, Exit, Inst, Op, Type, Value};
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+
+impl<'a> Machine<'a> {
+    /// Runs the thread until it ends or must wait for others.
+    pub(super) fn run(&mut self, thread: &mut Thread<'a>) -> Result<Pause, Error> {
+        loop {
+            match self.step(thread) {
+                Ok(None) => {}
+                Ok(Some(pause)) => return Ok(pause),
+                Err(message) => {
+                    let who = thread.position.map(|at| format!(", in {at}")).unwrap_or_default();
+                    return Err(Error::new(thread.loc(), message + &who));
+                }
+            }
+        }
+    }
+
+    pub(super) fn value(&self, thread: &Thread, value: Value) -> u64 {
+        let frame = thread.frame();
+        let value = frame.function.resolve(value);
+        match frame.function[value] {
+            Inst::Bits(bits) => bits,
+            Inst::Symbol(symbol) => self.addresses[symbol],
+            Inst::Slot(slot) => thread.objects[frame.first_object + slot.index()],
+            _ => thread.values[frame.first_value + value.index()],
+        }
+    }
+
+    fn step(&mut self, thread: &mut Thread<'a>) -> Result<Option<Pause>, String> {
+        if self.steps == self.step_limit {
+            return Err(format!("still running at the limit of {} steps", self.step_limit));
+        }
+        self.steps += 1;
+        let Some(value) = thread.instruction() else {
+            return self.terminate(thread);
+        };
+        let function = thread.frame().function;
+        match function[value] {
+            Inst::Call(ref call) => self.make_call(thread, call),
+            Inst::Barrier => Ok(Some(Pause::Barrier)),
+            Inst::Shuffle { mode, args } => {
+                let [offered, operand, width] = args.map(|arg| self.value(thread, arg) as u32);
+                Ok(Some(Pause::Shuffle(Shuffle::new(mode, offered, operand, width)?)))
+            }
+            _ => {
+                let bits = self.execute(thread, value)?;
+                thread.complete(bits);
+                Ok(None)
+            }
+        }
+    }
+
+    /// The result of an instruction that needs no other function or thread.
+    fn execute(&mut self, thread: &mut Thread, value: Value) -> Result<u64, String> {
+        let frame = *thread.frame();
+        let (inst, ty) = (&frame.function[value], frame.function.ty(value));
+        let mut args = [0; 3];
+        for (bits, &operand) in args.iter_mut().zip(inst.operands()) {
+            *bits = self.value(thread, operand);
+        }
+        let [first, second, third] = args;
+        let type_of = |index: usize| frame.function.ty(inst.operands()[index]);
+        match *inst {
+            Inst::Pure { op, .. } => {
+                let exact = fold::evaluate(op, ty, type_of(0), &args);
+                return Ok(exact.unwrap_or_else(|| estimate(op, first as u32).into()));
+            }
+            Inst::Load { access, .. } => return self.load(first, ty, access),
+            Inst::Store { access, .. } => {
+                self.memory.store(first, type_of(1), second)?;
+                check_alignment(first, access)?;
+            }
+            Inst::CopyMemory { access, size, .. } => {
+                self.memory.copy(first, second, size.into())?;
+                check_alignment(first, access)?;
+                check_alignment(second, access)?;
+            }
+            Inst::ZeroMemory { access, size, .. } => {
+                self.memory.modify(first, size.into())?.fill(0);
+                check_alignment(first, access)?;
+            }
+            Inst::Atomic { op, access, .. } => {
+                let old = self.load(first, ty, access)?;
+                self.memory.store(first, ty, combine(op, ty, old, second))?;
+                return Ok(old);
+            }
+            Inst::CompareSwap { access, .. } => {
+                let old = self.load(first, ty, access)?;
+                self.memory.store(first, ty, if old == second { third } else { old })?;
+                return Ok(old);
+            }
+            Inst::VaStart => return Ok(frame.unnamed),
+            Inst::Alloca { .. } => {
+                let address = self.memory.allocate(first, STACK_ALIGN, Object::Local)?;
+                thread.objects.push(address);
+                return Ok(address);
+            }
+            Inst::StackSave => return Ok(thread.objects.len() as u64),
+            Inst::StackRestore { .. } => {
+                let lowest = frame.first_object + frame.function.slots.len();
+                if !(lowest..=thread.objects.len()).contains(&(first as usize)) {
+                    return Err("the stack is restored to a mark that is not in force".to_owned());
+                }
+                self.free_objects(thread, first as usize);
+            }
+            Inst::Grid { query, axis } => {
+                let position = thread.position.ok_or("only a kernel's threads have coordinates")?;
+                return Ok(position.answer(query)[usize::from(axis)].into());
+            }
+            Inst::Asm(ref asm) if asm.template.trim().is_empty() => {}
+            Inst::Asm(_) => return Err("inline assembly cannot be interpreted".to_owned()),
+            // The template was empty, so the output still holds its input.
+            Inst::AsmOutput { asm, index } => {
+                if let Inst::Asm(asm) = &frame.function[asm]
+                    && let Some(input) = asm.operands[index as usize].input
+                {
+                    return Ok(self.value(thread, asm.args[input as usize]));
+                }
+            }
+            // One thread runs at a time, so a fence has nothing to order.
+            Inst::Fence | Inst::Alias(_) => {}
+            _ => unreachable!("{inst:?} is not a plain instruction of a block"),
+        }
+        Ok(0)
+    }
+
+    fn load(&self, address: u64, ty: Type, access: Access) -> Result<u64, String> {
+        let bits = self.memory.load(address, ty)?;
+        check_alignment(address, access)?;
+        Ok(bits)
+    }
+
+    fn terminate(&mut self, thread: &mut Thread<'a>) -> Result<Option<Pause>, String> {
+        let frame = *thread.frame();
+        let terminator = &frame.function.blocks[frame.block].terminator;
+        let taken = match terminator.kind {
+            Exit::Jump => 0,
+            Exit::Branch(condition) => usize::from(self.value(thread, condition) == 0),
+            Exit::Switch(value, ref cases) => {
+                let bits = self.value(thread, value);
+                cases.iter().position(|&case| case == bits).unwrap_or(cases.len())
+            }
+            Exit::Return(result) => {
+                let bits = result.map_or(0, |value| self.value(thread, value));
+                return Ok(self.leave(thread, bits));
+            }
+            Exit::Trap => return Err("the program trapped".to_owned()),
+            Exit::Unreachable => return Err("reached code that is marked unreachable".to_owned()),
+        };
+        let edge = &terminator.edges[taken];
+        // All arguments are read first, since one may be a parameter of the block being entered.
+        let args: SmallVec<[u64; 8]> = edge.args.iter().map(|&a| self.value(thread, a)).collect();
+        for (&param, bits) in frame.function.blocks[edge.to].params.iter().zip(args) {
+            thread.set(param, bits);
+        }
+        let frame = thread.frame_mut();
+        (frame.block, frame.index) = (edge.to, 0);
+        Ok(None)
+    }
+}
+
+fn check_alignment(address: u64, access: Access) -> Result<(), String> {
+    match access.align.bytes() {
+        align if address.is_multiple_of(align) => Ok(()),
+        align => Err(format!("misaligned access: {address:#x} is not a multiple of {align}")),
+    }
+}
+
+fn combine(op: AtomicOp, ty: Type, old: u64, operand: u64) -> u64 {
+    let op = match op {
+        AtomicOp::Exchange => return operand,
+        AtomicOp::Add if ty.is_float() => Op::FAdd,
+        AtomicOp::Add => Op::IAdd,
+        AtomicOp::And => Op::And,
+        AtomicOp::Or => Op::Or,
+        AtomicOp::Xor => Op::Xor,
+    };
+    fold::evaluate(op, ty, ty, &[old, operand]).expect("the operation is exact")
+}
+
+/// Stands in for the hardware's `f32` estimate: the function computed in double and then rounded,
+/// with subnormals flushed. `libm` gives the same bits on every host.
+pub fn estimate(op: Op, bits: u32) -> u32 {
+    let flush = |x: f32| if x.is_subnormal() { 0.0f32.copysign(x) } else { x };
+    let x = f64::from(flush(f32::from_bits(bits)));
+    let result = match op {
+        Op::Exp2 => libm::exp2(x),
+        Op::Log2 => libm::log2(x),
+        Op::Rsqrt => 1.0 / x.sqrt(),
+        _ => unreachable!("{op:?} is not an estimate"),
+    };
+    flush(result as f32).to_bits()
+}
