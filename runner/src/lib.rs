@@ -1,3 +1,8 @@
 //! Runs what minicc compiles, on a machine that has neither an ARM core nor a GPU.
+//!
+//! [`program`] interprets a whole C program. [`launch`] says how to run a kernel, which the IR
+//! interpreter or the [`amdgcn`] simulator then does.
 
+pub mod amdgcn;
+pub mod launch;
 pub mod program;

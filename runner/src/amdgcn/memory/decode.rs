@@ -1,0 +1,153 @@
+//! Decoding the `global_`, `flat_`, `scratch_` and `ds_` instructions.
+
+use super::access::{Access, Effect, Piece, Space};
+use super::atomic;
+use crate::amdgcn::alu::Kind;
+use crate::amdgcn::registers::Span;
+use crate::amdgcn::text::{Operand, Operands};
+
+type Decoded = Result<Option<Access>, String>;
+
+/// The size in bytes and the effect of a load, from the end of its name.
+fn load(suffix: &str) -> Option<(usize, Effect)> {
+    let (size, signed) = match suffix {
+        "ubyte" | "u8" => (1, false),
+        "sbyte" | "i8" => (1, true),
+        "ushort" | "u16" => (2, false),
+        "sshort" | "i16" => (2, true),
+        _ => (whole_words(suffix)?, false),
+    };
+    Some((size, Effect::Load { signed }))
+}
+
+fn store(suffix: &str) -> Option<(usize, Effect)> {
+    let (suffix, shift) = suffix.strip_suffix("_d16_hi").map_or((suffix, 0), |low| (low, 16));
+    let size = match suffix {
+        "byte" | "b8" => 1,
+        "short" | "b16" => 2,
+        _ => whole_words(suffix)?,
+    };
+    Some((size, Effect::Store { shift }))
+}
+
+fn whole_words(suffix: &str) -> Option<usize> {
+    match suffix {
+        "dword" | "b32" => Some(4),
+        "dwordx2" | "b64" => Some(8),
+        "dwordx3" | "b96" => Some(12),
+        "dwordx4" | "b128" => Some(16),
+        _ => None,
+    }
+}
+
+fn atomic_size(ty: &str) -> usize {
+    if ty.ends_with("64") { 8 } else { 4 }
+}
+
+impl Access {
+    pub fn decode(name: &str, operands: &mut Operands) -> Decoded {
+        match name.split_once('_') {
+            Some(("global", rest)) => decode_vector(Space::Global, rest, operands),
+            Some(("flat", rest)) => decode_vector(Space::Flat, rest, operands),
+            Some(("scratch", rest)) => decode_vector(Space::Scratch, rest, operands),
+            Some(("ds", rest)) if rest.starts_with("read") || rest.starts_with("write") => {
+                decode_lds(rest, operands)
+            }
+            Some(("ds", rest)) => decode_lds_atomic(rest, operands),
+            _ => Ok(None),
+        }
+    }
+}
+
+/// `[RESULT,] ADDRESS, [DATA,] [BASE]`, where a flat access has no scalar base.
+fn decode_vector(space: Space, name: &str, operands: &mut Operands) -> Decoded {
+    let [returns, ..] = ["sc0", "sc1", "nt"].map(|policy| operands.flag(policy));
+    let found = match name.split_once('_') {
+        Some(("load", suffix)) => load(suffix),
+        Some(("store", suffix)) => store(suffix),
+        Some(("atomic", suffix)) => atomic::respell(suffix).and_then(|(stem, ty)| {
+            let (none, combine) = (Span::default(), atomic::lookup(stem, &ty)?);
+            let expected = (stem == "cmpst").then_some(none);
+            Some((
+                atomic_size(&ty),
+                Effect::Atomic { combine, operand: none, expected, result: none },
+            ))
+        }),
+        _ => None,
+    };
+    let Some((size, mut effect)) = found else { return Ok(None) };
+    let words = size.div_ceil(4);
+    let has_result = match effect {
+        Effect::Load { .. } => true,
+        Effect::Store { .. } => false,
+        Effect::Atomic { .. } => returns,
+    };
+    let loaded = if has_result { operands.vector_result(words)? } else { Span::default() };
+    let vector_base = if operands.off() { Span::default() } else { operands.vector(&[1, 2])? };
+    let registers = match &mut effect {
+        Effect::Load { .. } => loaded,
+        Effect::Store { .. } => operands.vector(&[words])?,
+        Effect::Atomic { operand, expected, result, .. } => {
+            let data = operands.vector(&[if expected.is_some() { 2 * words } else { words }])?;
+            (*operand, *result) = (Span::new(data.first, words), loaded);
+            *expected = expected.map(|_| Span::new(data.first + words, words));
+            data
+        }
+    };
+    let has_base = space != Space::Flat && !operands.off();
+    let (kind, address_words) = match space {
+        Space::Scratch => (Kind::Integer32, vector_base.count.min(1)),
+        _ => (Kind::Unsigned64, if has_base { 1 } else { 2 }),
+    };
+    if vector_base.count != address_words {
+        return Err(format!("the address should be {address_words} vector register(s)"));
+    }
+    let scalar_base = if has_base { operands.scalar(kind)? } else { Operand::Constant(0) };
+    let pieces = vec![Piece { offset: operands.number("offset")?.unwrap_or(0), registers }];
+    Ok(Some(Access { space, vector_base, scalar_base, size, effect, pieces }))
+}
+
+fn lds_access(vector_base: Span, size: usize, effect: Effect, pieces: Vec<Piece>) -> Decoded {
+    let scalar_base = Operand::Constant(0);
+    Ok(Some(Access { space: Space::Lds, vector_base, scalar_base, size, effect, pieces }))
+}
+
+fn decode_lds(name: &str, operands: &mut Operands) -> Decoded {
+    let Some((verb, suffix)) = name.split_once('_') else { return Ok(None) };
+    let is_load = verb.starts_with("read");
+    let Some((size, effect)) = (if is_load { load(suffix) } else { store(suffix) }) else {
+        return Ok(None);
+    };
+    // The two offsets of a paired access count elements, or rows of 64 of them.
+    let (names, unit): (&[&str], _) = match verb.trim_start_matches(char::is_alphabetic) {
+        "" => (&["offset"], 1),
+        "2" => (&["offset0", "offset1"], size as i64),
+        "2st64" => (&["offset0", "offset1"], size as i64 * 64),
+        _ => return Ok(None),
+    };
+    let words = size.div_ceil(4);
+    let result = is_load.then(|| operands.vector_result(words * names.len())).transpose()?;
+    let address = operands.vector(&[1])?;
+    let pieces = names.iter().enumerate().map(|(at, name)| {
+        let registers = match result {
+            Some(result) => Span::new(result.first + at * words, words),
+            None => operands.vector(&[words])?,
+        };
+        Ok(Piece { offset: operands.number(name)?.unwrap_or(0).wrapping_mul(unit), registers })
+    });
+    lds_access(address, size, effect, pieces.collect::<Result<_, String>>()?)
+}
+
+fn decode_lds_atomic(name: &str, operands: &mut Operands) -> Decoded {
+    let Some((stem, ty)) = name.rsplit_once('_') else { return Ok(None) };
+    let (stem, returns) = stem.strip_suffix("_rtn").map_or((stem, false), |stem| (stem, true));
+    let Some(combine) = atomic::lookup(stem, ty) else { return Ok(None) };
+    let size = atomic_size(ty);
+    let result = if returns { operands.vector_result(size / 4)? } else { Span::default() };
+    let address = operands.vector(&[1])?;
+    // Unlike in a global compare-and-swap, the expected value comes first.
+    let expected = (stem == "cmpst").then(|| operands.vector(&[size / 4])).transpose()?;
+    let operand = operands.vector(&[size / 4])?;
+    let piece = Piece { offset: operands.number("offset")?.unwrap_or(0), registers: operand };
+    lds_access(address, size, Effect::Atomic { combine, operand, expected, result }, vec![piece])
+}

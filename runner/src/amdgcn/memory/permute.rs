@@ -1,0 +1,75 @@
+//! The `ds_` instructions that move values between lanes and touch no memory.
+
+use crate::amdgcn::registers::{Register, Span};
+use crate::amdgcn::text::Operands;
+use crate::amdgcn::wave::{LANES, Noisy, Wave, lanes_of};
+
+pub struct Permute {
+    result: Span,
+    data: Span,
+    route: Route,
+}
+
+enum Route {
+    /// `ds_bpermute_b32`: each lane names the one that it reads, times four.
+    Addressed { address: Register, offset: u32 },
+    /// `ds_swizzle_b32`: within each 32 lanes, the source is `lane & and | or ^ xor`.
+    Masked { and: usize, or: usize, xor: usize },
+    /// `ds_swizzle_b32`: two bits for each lane of a group of four.
+    Quad(usize),
+}
+
+impl Permute {
+    pub fn decode(name: &str, operands: &mut Operands) -> Result<Option<Self>, String> {
+        if !matches!(name, "ds_bpermute_b32" | "ds_swizzle_b32") {
+            return Ok(None);
+        }
+        let result = operands.vector_result(1)?;
+        let route = if name == "ds_bpermute_b32" {
+            let offset = operands.number("offset")?.unwrap_or(0) as u32;
+            Route::Addressed { address: operands.vector(&[1])?.first, offset }
+        } else {
+            match operands.number("offset")?.unwrap_or(0) as usize {
+                bits @ 0..0x8000 => {
+                    Route::Masked { and: bits % 32, or: bits >> 5 & 31, xor: bits >> 10 }
+                }
+                bits @ 0x8000..0x8100 => Route::Quad(bits),
+                _ => return Err("the simulator does not know this kind of swizzle".to_owned()),
+            }
+        };
+        Ok(Some(Self { result, data: operands.vector(&[1])?, route }))
+    }
+
+    /// An inactive lane offers zero.
+    pub fn execute(&self, wave: &mut Wave) {
+        let (exec, data) = (wave.exec(), wave.vector(self.data.first));
+        let values: [Noisy<u32>; LANES] =
+            std::array::from_fn(|lane| match self.source(wave, lane) {
+                Some(source) if exec >> source & 1 == 1 => data.lane(source),
+                Some(_) => Noisy::default(),
+                None => Noisy { bits: 0, noise: u32::MAX },
+            });
+        let noisy = wave.noisy_register(self.data, exec).or(match self.route {
+            Route::Addressed { address, .. } => wave.noisy_register(Span::new(address, 1), exec),
+            _ => None,
+        });
+        if let Some(register) = noisy {
+            wave.blame(self.result, wave.origin(register));
+        }
+        let result = wave.vector_mut(self.result.first);
+        lanes_of(exec).for_each(|lane| result.set_lane(lane, values[lane]));
+    }
+
+    /// `None` if the choice is undefined.
+    #[inline]
+    fn source(&self, wave: &Wave, lane: usize) -> Option<usize> {
+        match self.route {
+            Route::Addressed { address, offset } => {
+                let Noisy { bits, noise } = wave.vector(address).lane(lane);
+                (noise as u8 == 0).then_some(bits.wrapping_add(offset) as usize / 4 % LANES)
+            }
+            Route::Masked { and, or, xor } => Some(lane & 32 | (lane & and | or) ^ xor),
+            Route::Quad(choices) => Some(lane & !3 | choices >> (lane % 4 * 2) & 3),
+        }
+    }
+}

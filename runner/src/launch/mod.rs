@@ -1,0 +1,118 @@
+//! One run of a kernel: its grid, its arguments, and afterwards its results.
+//!
+//! A launch is read from a comment in the kernel's source, which `docs/kernels.md` describes.
+
+mod comment;
+mod element;
+mod files;
+mod fill;
+mod results;
+mod signature;
+
+pub use comment::CommentError;
+pub use element::Element;
+pub use results::Tolerance;
+pub use signature::{Parameter, Signature};
+
+use crate::program::CLibrary;
+use minicc_mid::interpret::{Grid, Machine, Memory, Object, find_function};
+use minicc_mid::ir::{Error, Loc, Module};
+use std::io::Write;
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub kernel: String,
+    pub grid: Grid,
+    pub arguments: Vec<Argument>,
+    /// What a build must meet by default, and with `-ffast-math`.
+    pub strict: Tolerance,
+    pub fast: Tolerance,
+    /// Where the comment starts in the source.
+    offset: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: String,
+    pub element: Element,
+    /// `None` for a scalar.
+    pub direction: Option<Direction>,
+    pub bytes: Vec<u8>,
+    /// Only a buffer from a `.npy` file has more than one axis.
+    shape: Vec<u64>,
+    /// Where its line starts in the source.
+    offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    InOut,
+    Out,
+}
+
+impl Launch {
+    /// Runs the launch on the IR, and gives the number of steps. The kernel may print to `stdout`.
+    pub fn interpret(
+        &mut self,
+        module: &Module,
+        step_limit: u64,
+        stdout: &mut dyn Write,
+    ) -> Result<u64, Error> {
+        let missing =
+            || Error::new(Loc::default(), format!("there is no kernel '{}'", self.kernel));
+        let kernel = find_function(module, &self.kernel).ok_or_else(missing)?;
+        let mut stderr = std::io::sink();
+        let mut library = CLibrary::new(stdout, &mut stderr);
+        let mut machine = Machine::new(module, &mut library, step_limit)?;
+        let loc = module.symbols[kernel.symbol].loc;
+        let values =
+            self.upload(&mut machine.memory).map_err(|message| Error::new(loc, message))?;
+        machine.launch(kernel, self.grid, &values)?;
+        self.download(&machine.memory, &values);
+        Ok(machine.steps())
+    }
+
+    pub fn buffers(&self) -> impl Iterator<Item = &Argument> {
+        self.arguments.iter().filter(|argument| argument.direction.is_some())
+    }
+
+    /// Copies the buffers to the device, and gives the bits that each parameter receives.
+    pub(crate) fn upload(&self, memory: &mut Memory) -> Result<Vec<u64>, String> {
+        let upload = |argument: &Argument| {
+            let Some(direction) = argument.direction else {
+                return Ok(argument.elements().next().unwrap_or(0));
+            };
+            let name = Object::Named(format!("the buffer '{}'", argument.name));
+            let address = memory.place(&argument.bytes, name)?;
+            if direction == Direction::In {
+                memory.protect(address);
+            }
+            Ok(address)
+        };
+        self.arguments.iter().map(upload).collect()
+    }
+
+    pub(crate) fn download(&mut self, memory: &Memory, values: &[u64]) {
+        for (argument, &address) in self.arguments.iter_mut().zip(values) {
+            if argument.direction.is_some() {
+                let bytes = memory.read(address, argument.bytes.len() as u64);
+                argument.bytes.copy_from_slice(bytes.expect("no kernel can free a buffer"));
+            }
+        }
+    }
+}
+
+impl Argument {
+    /// The bits of each element.
+    pub fn elements(&self) -> impl ExactSizeIterator<Item = u64> + Clone {
+        let little_endian =
+            |bytes: &[u8]| bytes.iter().rfold(0, |bits, &b| bits << 8 | u64::from(b));
+        self.bytes.chunks_exact(self.element.bytes()).map(little_endian)
+    }
+
+    /// The size of the parameter that receives it.
+    pub(crate) fn passed_bytes(&self) -> usize {
+        if self.direction.is_some() { size_of::<u64>() } else { self.element.bytes() }
+    }
+}
