@@ -110,8 +110,9 @@ pub struct Wave {
 impl Wave {
     /// A wave with every register below `end` undefined.
     pub fn new(end: Register) -> Self {
+        let by_lane: Lanes = std::array::from_fn(garbage);
         let vector = |register| VectorRegister {
-            bits: std::array::from_fn(|lane| garbage(register * LANES + lane)),
+            bits: by_lane.map(|bits| bits ^ garbage(register * LANES)),
             noise: [u32::MAX; LANES],
             noisy: u64::MAX,
         };

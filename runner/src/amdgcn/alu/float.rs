@@ -52,17 +52,20 @@ pub trait Real:
 impl Real for f16 {
     const FRACTION_BITS: u32 = 10;
 
+    #[inline(always)]
     fn widen(self) -> f64 {
         self.to_f32().into()
     }
 
     /// Rounding to odd on the way leaves the last step as the one rounding that counts.
+    #[inline(always)]
     fn round(value: f64) -> Self {
         let truncated = toward_zero(value);
         let inexact = f64::from(truncated) != value;
         f16::from_f32(f32::from_bits(truncated.to_bits() | u32::from(inexact)))
     }
 
+    #[inline(always)]
     fn fma(self, b: Self, c: Self) -> Self {
         Self::round(self.widen() * b.widen() + c.widen())
     }

@@ -36,9 +36,9 @@ pub fn op<Sources: 'static, F: Formula<Sources>>(formula: F) -> Operation {
     Operation { shape: F::SHAPE, function: Box::new(function) }
 }
 
-/// The same for a formula with an FMA, which is a library call unless the host is known to have it.
-pub fn fused<Sources: 'static, F: Formula<Sources>>(formula: F) -> Operation {
-    #[multiversion(targets("x86_64+avx2+fma"))]
+/// The same, compiled a second time for hosts on which an FMA or a half's conversion is no call.
+pub fn hot<Sources: 'static, F: Formula<Sources>>(formula: F) -> Operation {
+    #[multiversion(targets("x86_64+avx2+fma+f16c"))]
     fn run<Sources, F: Formula<Sources>>(formula: &F, inputs: &Inputs, output: &mut Output) {
         each_lane(formula, inputs, output);
     }

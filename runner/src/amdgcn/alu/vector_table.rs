@@ -2,7 +2,7 @@
 
 use super::float::{self, Real, estimate, maximum, minimum};
 use super::formula::{Lane, LaneNumber};
-use super::vector::{Operation, fused, op};
+use super::vector::{Operation, hot, op};
 use super::{bit_field, found, holds, relations};
 use half::f16;
 use std::f64::consts::TAU;
@@ -62,11 +62,11 @@ fn real<F: Real>(stem: &str) -> Option<Operation> {
     let exact = |function: fn(f64) -> f64| op(move |a: F| F::round(function(a.widen())));
     let approximate = |function: fn(f64) -> f64| op(move |a: F| estimate(a, function));
     Some(match stem {
-        "add" => op(F::add),
+        "add" => hot(F::add),
         "sub" => op(F::sub),
         "subrev" => op(|a: F, b: F| b - a),
-        "mul" => op(F::mul),
-        "fma" | "fmac" | "fmaak" | "fmamk" | "fma_mix" => fused(F::fma),
+        "mul" => hot(F::mul),
+        "fma" | "fmac" | "fmaak" | "fmamk" | "fma_mix" => hot(F::fma),
         "min" => op(minimum::<F>),
         "max" => op(maximum::<F>),
         "min3" => op(|a: F, b: F, c: F| minimum(minimum(a, b), c)),
@@ -88,7 +88,7 @@ fn real<F: Real>(stem: &str) -> Option<Operation> {
         "sin" => approximate(|turns| libm::sin(turns.fract() * TAU)),
         "cos" => approximate(|turns| libm::cos(turns.fract() * TAU)),
         "div_scale" => op(float::div_scale::<F>),
-        "div_fmas" => fused(float::div_fmas::<F>),
+        "div_fmas" => hot(float::div_fmas::<F>),
         "div_fixup" => op(float::div_fixup::<F>),
         "cmp_class" => op(float::is_in_class::<F>),
         _ => return comparison::<F>(stem),
@@ -100,7 +100,7 @@ fn special_float(name: &str) -> Option<Operation> {
         "sqrt_f32" => op(float::rough_square_root),
         "ldexp_f16" => op(|a: f16, exponent: i16| float::scale(a, exponent.into())),
         "fma_mixlo_f16" | "fma_mixhi_f16" => {
-            fused(|a: f32, b: f32, c: f32| f16::from_f32(a.mul_add(b, c)))
+            hot(|a: f32, b: f32, c: f32| f16::from_f32(a.mul_add(b, c)))
         }
         "mad_f16" | "mad_legacy_f16" => op(|a: f16, b: f16, c: f16| a * b + c),
         "pack_b32_f16" => op(|low: f16, high: f16| (low.raw() | high.raw() << 16) as u32),
@@ -112,8 +112,8 @@ fn special_float(name: &str) -> Option<Operation> {
 fn conversion(name: &str) -> Option<Operation> {
     let byte = |which: u32| op(move |a: u32| f32::from((a >> (8 * which)) as u8));
     Some(match name.strip_prefix("cvt_")? {
-        "f16_f32" => op(f16::from_f32),
-        "f32_f16" => op(f16::to_f32),
+        "f16_f32" => hot(f16::from_f32),
+        "f32_f16" => hot(f16::to_f32),
         "f32_f64" => op(|a: f64| a as f32),
         "f64_f32" => op(|a: f32| f64::from(a)),
         "f16_i16" => op(|a: i16| f16::from_f32(a.into())),

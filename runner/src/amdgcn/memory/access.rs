@@ -1,12 +1,11 @@
 //! Running a vector load, store or atomic, one lane at a time.
 
 use super::atomic::Combine;
-use super::spaces::{Global, Lds, Scratch, Use, byte_mask};
+use super::spaces::{Global, Lds, Scratch, Storage, Use, byte_mask};
 use super::{LDS_APERTURE, SCRATCH_APERTURE};
 use crate::amdgcn::registers::Span;
 use crate::amdgcn::text::Operand;
-use crate::amdgcn::wave::LANES;
-use crate::amdgcn::wave::{Noisy, Origin, Wave, lanes_of};
+use crate::amdgcn::wave::{LANES, Noisy, Origin, Wave, lanes_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
@@ -43,12 +42,16 @@ pub(super) enum Effect {
     Store {
         shift: u32,
     },
-    Atomic {
-        combine: Combine,
-        operand: Span,
-        expected: Option<Span>,
-        result: Span,
-    },
+    Atomic(Atomic),
+}
+
+pub(super) struct Atomic {
+    pub combine: Combine,
+    pub operand: Span,
+    /// Of a compare-and-swap.
+    pub expected: Option<Span>,
+    /// Empty unless it returns the old contents.
+    pub result: Span,
 }
 
 /// The memories that one wave can reach.
@@ -61,12 +64,16 @@ pub struct Memories<'a> {
     pub used_lds: bool,
 }
 
-/// Where one lane's access goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Place {
-    space: Space,
-    address: u64,
+/// The lanes of one piece that go to one memory.
+struct Transfer<'a> {
+    wave: &'a mut Wave,
+    lanes: u64,
+    addresses: [u64; LANES],
+    registers: Span,
 }
+
+/// An error comes with the lane that made it.
+type LaneResult = Result<(), (usize, String)>;
 
 impl Access {
     /// The registers that it sends to memory.
@@ -79,20 +86,26 @@ impl Access {
         if exec == 0 {
             return Ok(());
         }
+        if let Effect::Atomic(Atomic { operand, expected, .. }) = self.effect {
+            wave.require_defined(operand, exec, "memory")?;
+            wave.require_defined(expected.unwrap_or_default(), exec, "memory")?;
+        }
         // A load may overwrite its own address, so all of them are read first.
         let bases = self.bases(wave, exec)?;
-        for piece in &self.pieces {
-            let places = lanes_of(exec).map(|lane| (lane, self.place(bases[lane], piece.offset)));
-            let done = match self.effect {
-                Effect::Load { signed } => {
-                    self.load(wave, memories, piece.registers, signed, places)
-                }
-                Effect::Store { shift } => {
-                    self.store(wave, memories, piece.registers, shift, places)
-                }
-                Effect::Atomic { .. } => self.update(wave, memories, places),
-            };
-            done.map_err(|(lane, message)| format!("{message}, in lane {lane}"))?;
+        for (space, lanes) in self.routes(&bases, exec).into_iter().filter(|route| route.1 != 0) {
+            let wraps = space == Space::Lds || (space, self.space) == (Space::Scratch, Space::Flat);
+            let reach = if wraps { u32::MAX.into() } else { u64::MAX };
+            memories.used_lds |= space == Space::Lds;
+            for &Piece { offset, registers } in &self.pieces {
+                let addresses = bases.map(|base| base.wrapping_add_signed(offset) & reach);
+                let transfer = &mut Transfer { wave, lanes, addresses, registers };
+                let done = match space {
+                    Space::Lds => self.run(transfer, &mut memories.lds.view(memories.wave)),
+                    Space::Scratch => self.run(transfer, memories.scratch),
+                    _ => self.run(transfer, memories.global),
+                };
+                done.map_err(|(lane, message)| format!("{message}, in lane {lane}"))?;
+            }
         }
         Ok(())
     }
@@ -108,126 +121,118 @@ impl Access {
         Ok(bases)
     }
 
-    /// The hardware looks at a flat address before it adds the offset.
-    #[inline]
-    fn place(&self, base: u64, offset: i64) -> Place {
-        let space = match (self.space, base >> 32 << 32) {
-            (Space::Flat, LDS_APERTURE) => Space::Lds,
-            (Space::Flat, SCRATCH_APERTURE) => Space::Scratch,
-            (Space::Flat, _) => Space::Global,
-            (space, _) => space,
-        };
-        let address = base.wrapping_add_signed(offset);
-        let wraps = space == Space::Lds || (space == Space::Scratch && self.space == Space::Flat);
-        Place { space, address: if wraps { address & u64::from(u32::MAX) } else { address } }
+    /// Which lanes go to which memory. Hardware looks at a flat address before adding the offset.
+    fn routes(&self, bases: &[u64; LANES], exec: u64) -> [(Space, u64); 3] {
+        if self.space != Space::Flat {
+            return [exec, 0, 0].map(|lanes| (self.space, lanes));
+        }
+        let [lds, scratch] = [LDS_APERTURE, SCRATCH_APERTURE].map(|aperture| {
+            let inside = lanes_of(exec).filter(|&lane| bases[lane] >> 32 == aperture >> 32);
+            inside.fold(0, |mask, lane| mask | 1 << lane)
+        });
+        [(Space::Lds, lds), (Space::Scratch, scratch), (Space::Global, exec & !lds & !scratch)]
     }
 
-    fn load(
-        &self,
-        wave: &mut Wave,
-        memories: &mut Memories,
-        to: Span,
-        signed: bool,
-        places: impl Iterator<Item = (usize, Place)>,
-    ) -> LaneResult {
+    /// The common sizes are spelled out, so that each gets a loop compiled for it.
+    fn run(&self, transfer: &mut Transfer, storage: &mut impl Storage) -> LaneResult {
+        match (&self.effect, self.size) {
+            (Effect::Load { .. }, 4) => transfer.load(storage, 4, false),
+            (Effect::Load { .. }, 8) => transfer.load(storage, 8, false),
+            (Effect::Load { .. }, 16) => transfer.load(storage, 16, false),
+            (&Effect::Load { signed }, size) => transfer.load(storage, size, signed),
+            (Effect::Store { shift: 0 }, 4) => transfer.store(storage, 4, 0),
+            (Effect::Store { shift: 0 }, 8) => transfer.store(storage, 8, 0),
+            (Effect::Store { shift: 0 }, 16) => transfer.store(storage, 16, 0),
+            (&Effect::Store { shift }, size) => transfer.store(storage, size, shift),
+            (Effect::Atomic(atomic), 4) => transfer.update(storage, 4, atomic),
+            (Effect::Atomic(atomic), size) => transfer.update(storage, size, atomic),
+        }
+    }
+}
+
+impl Transfer<'_> {
+    #[inline(always)]
+    fn load<S: Storage>(&mut self, storage: &mut S, size: usize, signed: bool) -> LaneResult {
         let (mut words, mut noises) = ([[0; LANES]; 4], Vec::new());
         let (mut previous, mut value) = (None, Noisy::default());
-        for (lane, place) in places {
+        for lane in lanes_of(self.lanes) {
+            let address = self.addresses[lane];
             // Neighbouring lanes often read one address.
-            if previous != Some(place) || place.space == Space::Scratch {
-                value = memories.load(lane, place, self.size, Use::Read).map_err(|m| (lane, m))?;
+            if previous.replace(address) != Some(address) || S::IS_PRIVATE {
+                value = storage.load(lane, address, size, Use::Read).map_err(|why| (lane, why))?;
                 if signed {
-                    let unused = 128 - 8 * self.size;
+                    let unused = 128 - 8 * size;
                     let extend = |bits: u128| ((bits << unused) as i128 >> unused) as u128;
                     value = Noisy { bits: extend(value.bits), noise: extend(value.noise) };
                 }
-                previous = Some(place);
             }
-            for (word, lanes) in words.iter_mut().enumerate() {
+            for (word, lanes) in words[..size.div_ceil(4)].iter_mut().enumerate() {
                 lanes[lane] = (value.bits >> (32 * word)) as u32;
             }
             if value.noise != 0 {
                 noises.push((lane, value.noise));
             }
         }
-        let exec = wave.exec();
-        for (word, register) in to.registers().enumerate() {
-            let vector = wave.vector_mut(register);
-            vector.write(exec, &words[word], 0);
-            noises
-                .iter()
-                .for_each(|&(lane, noise)| vector.add_noise(lane, (noise >> (32 * word)) as u32));
+        for (word, register) in self.registers.registers().enumerate() {
+            let vector = self.wave.vector_mut(register);
+            vector.write(self.lanes, &words[word], 0);
+            for &(lane, noise) in &noises {
+                vector.add_noise(lane, (noise >> (32 * word)) as u32);
+            }
         }
         if !noises.is_empty() {
-            wave.blame(to, Origin::Loaded { line: wave.line });
+            self.wave.blame(self.registers, Origin::Loaded { line: self.wave.line });
         }
         Ok(())
     }
 
-    fn store(
-        &self,
-        wave: &Wave,
-        memories: &mut Memories,
-        from: Span,
-        shift: u32,
-        places: impl Iterator<Item = (usize, Place)>,
-    ) -> LaneResult {
-        let mask = byte_mask(self.size);
-        for (lane, place) in places {
-            let Noisy { bits, noise } = gather(wave, from, lane);
+    #[inline(always)]
+    fn store<S: Storage>(&mut self, storage: &mut S, size: usize, shift: u32) -> LaneResult {
+        let (from, mask) = (Span::new(self.registers.first, size.div_ceil(4)), byte_mask(size));
+        for lane in lanes_of(self.lanes) {
+            let Noisy { bits, noise } = gather(self.wave, from, lane);
             let value = Noisy { bits: bits >> shift & mask, noise: noise >> shift & mask };
-            if value.noise != 0 && place.space != Space::Scratch {
+            if value.noise != 0 && !S::IS_PRIVATE {
                 let register = from.first + value.noise.trailing_zeros() as usize / 32;
-                return Err((lane, wave.undefined(register, "memory")));
+                return Err((lane, self.wave.undefined(register, "memory")));
             }
-            memories.store(lane, place, self.size, value).map_err(|message| (lane, message))?;
+            storage.store(lane, self.addresses[lane], size, value).map_err(|why| (lane, why))?;
         }
         Ok(())
     }
 
-    fn update(
-        &self,
-        wave: &mut Wave,
-        memories: &mut Memories,
-        places: impl Iterator<Item = (usize, Place)>,
-    ) -> LaneResult {
-        for (lane, place) in places {
-            self.update_lane(wave, memories, lane, place).map_err(|message| (lane, message))?;
+    #[inline(always)]
+    fn update<S: Storage>(&mut self, storage: &mut S, size: usize, atomic: &Atomic) -> LaneResult {
+        for lane in lanes_of(self.lanes) {
+            self.update_lane(storage, size, atomic, lane).map_err(|why| (lane, why))?;
         }
         Ok(())
     }
 
-    fn update_lane(
-        &self,
-        wave: &mut Wave,
-        memories: &mut Memories,
+    #[inline(always)]
+    fn update_lane<S: Storage>(
+        &mut self,
+        storage: &mut S,
+        size: usize,
+        atomic: &Atomic,
         lane: usize,
-        place: Place,
     ) -> Result<(), String> {
-        let Effect::Atomic { combine, operand, expected, result } = self.effect else {
-            unreachable!("only an atomic updates memory")
-        };
-        if place.space == Space::Scratch {
+        let &Atomic { combine, operand, expected, result } = atomic;
+        let (wave, address) = (&mut *self.wave, self.addresses[lane]);
+        if S::IS_PRIVATE {
             return Err("an atomic cannot reach scratch".to_owned());
-        } else if !place.address.is_multiple_of(self.size as u64) {
-            return Err(format!("an atomic's address {:#x} is misaligned", place.address));
+        } else if !address.is_multiple_of(size as u64) {
+            return Err(format!("an atomic's address {address:#x} is misaligned"));
         }
-        let read = |span: Span| {
-            wave.require_defined(span, 1 << lane, "memory").map(|()| gather(wave, span, lane).bits)
-        };
         let how = if expected.is_some() { Use::CompareSwap } else { Use::Atomic };
-        let (operand, expected) = (read(operand)?, expected.map(read).transpose()?);
-        let old = memories.load(lane, place, self.size, how)?;
+        let old = storage.load(lane, address, size, how)?;
         if old.noise != 0 {
             return Err("an atomic works on LDS that has not been written".to_owned());
         }
-        let new = match expected {
-            Some(expected) if expected != old.bits => old.bits,
-            _ => combine(old.bits as u64, operand as u64, self.size as u32 * 8).into(),
-        };
-        match place.space {
-            Space::Lds => memories.lds.update(place.address, self.size, new),
-            _ => memories.global.store(place.address, self.size, new)?,
+        let new =
+            combine(old.bits as u64, gather(wave, operand, lane).bits as u64, size as u32 * 8);
+        if expected.is_none_or(|expected| gather(wave, expected, lane).bits == old.bits) {
+            storage.finish_atomic(address, size, new.into())?;
         }
         for (word, register) in result.registers().enumerate() {
             let bits = (old.bits >> (32 * word)) as u32;
@@ -237,50 +242,13 @@ impl Access {
     }
 }
 
-/// An error comes with the lane that made it.
-type LaneResult = Result<(), (usize, String)>;
-
-#[inline]
+#[inline(always)]
 fn gather(wave: &Wave, span: Span, lane: usize) -> Noisy<u128> {
-    span.registers().rfold(Noisy::default(), |high, register| {
-        let Noisy { bits, noise } = wave.vector(register).lane(lane);
+    (0..span.count).rfold(Noisy::default(), |high, word| {
+        let Noisy { bits, noise } = wave.vector(span.first + word).lane(lane);
         Noisy {
             bits: high.bits << 32 | u128::from(bits),
             noise: high.noise << 32 | u128::from(noise),
         }
     })
-}
-
-impl Memories<'_> {
-    #[inline(always)]
-    fn load(
-        &mut self,
-        lane: usize,
-        place: Place,
-        size: usize,
-        how: Use,
-    ) -> Result<Noisy<u128>, String> {
-        self.used_lds |= place.space == Space::Lds;
-        match place.space {
-            Space::Lds => self.lds.load(self.wave, place.address, size, how),
-            Space::Scratch => self.scratch.load(lane, place.address, size),
-            _ => Ok(Noisy { bits: self.global.load(place.address, size)?, noise: 0 }),
-        }
-    }
-
-    #[inline(always)]
-    fn store(
-        &mut self,
-        lane: usize,
-        place: Place,
-        size: usize,
-        value: Noisy<u128>,
-    ) -> Result<(), String> {
-        self.used_lds |= place.space == Space::Lds;
-        match place.space {
-            Space::Lds => self.lds.store(self.wave, place.address, size, value.bits),
-            Space::Scratch => self.scratch.store(lane, place.address, size, value),
-            _ => self.global.store(place.address, size, value.bits),
-        }
-    }
 }

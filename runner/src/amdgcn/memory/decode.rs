@@ -1,6 +1,6 @@
 //! Decoding the `global_`, `flat_`, `scratch_` and `ds_` instructions.
 
-use super::access::{Access, Effect, Piece, Space};
+use super::access::{Access, Atomic, Effect, Piece, Space};
 use super::atomic;
 use crate::amdgcn::alu::Kind;
 use crate::amdgcn::registers::Span;
@@ -70,7 +70,7 @@ fn decode_vector(space: Space, name: &str, operands: &mut Operands) -> Decoded {
             let expected = (stem == "cmpst").then_some(none);
             Some((
                 atomic_size(&ty),
-                Effect::Atomic { combine, operand: none, expected, result: none },
+                Effect::Atomic(Atomic { combine, operand: none, expected, result: none }),
             ))
         }),
         _ => None,
@@ -80,14 +80,14 @@ fn decode_vector(space: Space, name: &str, operands: &mut Operands) -> Decoded {
     let has_result = match effect {
         Effect::Load { .. } => true,
         Effect::Store { .. } => false,
-        Effect::Atomic { .. } => returns,
+        Effect::Atomic(_) => returns,
     };
     let loaded = if has_result { operands.vector_result(words)? } else { Span::default() };
     let vector_base = if operands.off() { Span::default() } else { operands.vector(&[1, 2])? };
     let registers = match &mut effect {
         Effect::Load { .. } => loaded,
         Effect::Store { .. } => operands.vector(&[words])?,
-        Effect::Atomic { operand, expected, result, .. } => {
+        Effect::Atomic(Atomic { operand, expected, result, .. }) => {
             let data = operands.vector(&[if expected.is_some() { 2 * words } else { words }])?;
             (*operand, *result) = (Span::new(data.first, words), loaded);
             *expected = expected.map(|_| Span::new(data.first + words, words));
@@ -149,5 +149,10 @@ fn decode_lds_atomic(name: &str, operands: &mut Operands) -> Decoded {
     let expected = (stem == "cmpst").then(|| operands.vector(&[size / 4])).transpose()?;
     let operand = operands.vector(&[size / 4])?;
     let piece = Piece { offset: operands.number("offset")?.unwrap_or(0), registers: operand };
-    lds_access(address, size, Effect::Atomic { combine, operand, expected, result }, vec![piece])
+    lds_access(
+        address,
+        size,
+        Effect::Atomic(Atomic { combine, operand, expected, result }),
+        vec![piece],
+    )
 }

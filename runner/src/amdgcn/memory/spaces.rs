@@ -14,71 +14,108 @@ pub fn byte_mask(size: usize) -> u128 {
     u128::MAX >> (8 * (WIDEST - size))
 }
 
+pub trait Storage {
+    /// Whether each lane has its own. Only such memory may hold undefined values that a wave stores.
+    const IS_PRIVATE: bool = false;
+
+    fn load(&mut self, lane: usize, address: u64, size: usize, how: Use) -> Loaded;
+
+    fn store(
+        &mut self,
+        lane: usize,
+        address: u64,
+        size: usize,
+        value: Noisy<u128>,
+    ) -> Result<(), String>;
+
+    /// The second half of an atomic, whose `load` has made any check for races.
+    fn finish_atomic(&mut self, address: u64, size: usize, bits: u128) -> Result<(), String> {
+        self.store(0, address, size, Noisy { bits, noise: 0 })
+    }
+}
+
+type Loaded = Result<Noisy<u128>, String>;
+
 pub struct Global {
     pub memory: Memory,
-    /// For each line of 64 bytes, which of them this launch has written.
-    written: FxHashMap<u64, u64>,
+    /// For each page of 64 lines of 64 bytes, which bytes this launch has written.
+    written: FxHashMap<u64, Box<[u64; 64]>>,
+    /// The line that was written last, and bytes of it that are not yet in `written`.
+    latest: (u64, u64),
 }
 
 impl Global {
     pub fn new(memory: Memory) -> Self {
-        Self { memory, written: FxHashMap::default() }
-    }
-
-    #[inline]
-    pub fn load(&self, address: u64, size: usize) -> Result<u128, String> {
-        let bytes = self.memory.read(address, size as u64)?;
-        if let Ok(word) = bytes.try_into() {
-            return Ok(u32::from_le_bytes(word).into());
-        }
-        let mut wide = [0; WIDEST];
-        wide[..size].copy_from_slice(bytes);
-        Ok(u128::from_le_bytes(wide))
-    }
-
-    #[inline]
-    pub fn store(&mut self, address: u64, size: usize, bits: u128) -> Result<(), String> {
-        self.memory.write(address, &bits.to_le_bytes()[..size])?;
-        let bytes = ((1u128 << size) - 1) << (address % 64);
-        for (line, bytes) in (address / 64..).zip([bytes as u64, (bytes >> 64) as u64]) {
-            if bytes != 0 {
-                *self.written.entry(line).or_default() |= bytes;
-            }
-        }
-        Ok(())
+        Self { memory, written: FxHashMap::default(), latest: (0, 0) }
     }
 
     /// Which of the 64 bytes from `address` on the scalar cache may hold stale.
     pub fn written_bytes(&self, address: u64) -> u64 {
-        let line =
-            |at: u64| u128::from(self.written.get(&(address / 64 + at)).copied().unwrap_or(0));
-        ((line(0) | line(1) << 64) >> (address % 64)) as u64
+        let [low, high] = [address / 64, address / 64 + 1].map(|line| {
+            let recent = if self.latest.0 == line { self.latest.1 } else { 0 };
+            u128::from(
+                self.written.get(&(line / 64)).map_or(0, |page| page[line as usize % 64]) | recent,
+            )
+        });
+        ((low | high << 64) >> (address % 64)) as u64
+    }
+
+    #[inline(always)]
+    fn note_write(&mut self, line: u64, bytes: u64) {
+        if line != self.latest.0 {
+            let (line, bytes) = std::mem::replace(&mut self.latest, (line, 0));
+            self.written.entry(line / 64).or_insert_with(|| Box::new([0; 64]))
+                [line as usize % 64] |= bytes;
+        }
+        self.latest.1 |= bytes;
     }
 }
 
-/// Bytes with room after the last, so that any access can be a masked one of the widest size.
+impl Storage for Global {
+    #[inline(always)]
+    fn load(&mut self, _: usize, address: u64, size: usize, _: Use) -> Loaded {
+        let mut wide = [0; WIDEST];
+        wide[..size].copy_from_slice(&self.memory.read(address, size as u64)?[..size]);
+        Ok(Noisy { bits: u128::from_le_bytes(wide), noise: 0 })
+    }
+
+    #[inline(always)]
+    fn store(
+        &mut self,
+        _: usize,
+        address: u64,
+        size: usize,
+        value: Noisy<u128>,
+    ) -> Result<(), String> {
+        self.memory.modify(address, size as u64)?[..size]
+            .copy_from_slice(&value.bits.to_le_bytes()[..size]);
+        let bytes = ((1u128 << size) - 1) << (address % 64);
+        self.note_write(address / 64, bytes as u64);
+        if bytes >> 64 != 0 {
+            self.note_write(address / 64 + 1, (bytes >> 64) as u64);
+        }
+        Ok(())
+    }
+}
+
 #[derive(Clone, Default)]
 struct Plane(Vec<u8>);
 
 impl Plane {
     fn grow(&mut self, size: usize, fill: impl Fn(usize) -> u8) {
-        self.0.extend((self.0.len()..size + WIDEST).map(fill));
+        self.0.extend((self.0.len()..size).map(fill));
     }
 
-    #[inline]
-    fn get(&self, at: usize, mask: u128) -> u128 {
-        u128::from_le_bytes(self.0[at..at + WIDEST].try_into().expect("the length is right")) & mask
+    #[inline(always)]
+    fn get(&self, at: usize, size: usize) -> u128 {
+        let mut wide = [0; WIDEST];
+        wide[..size].copy_from_slice(&self.0[at..][..size]);
+        u128::from_le_bytes(wide)
     }
 
-    /// Stores exactly `size` bytes: the host stalls on overlapping wide stores.
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, at: usize, size: usize, bits: u128) {
-        let bytes = bits.to_le_bytes();
-        match size {
-            4 => self.0[at..at + 4].copy_from_slice(&bytes[..4]),
-            WIDEST => self.0[at..at + WIDEST].copy_from_slice(&bytes),
-            _ => self.0[at..at + size].copy_from_slice(&bytes[..size]),
-        }
+        self.0[at..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
     }
 }
 
@@ -92,31 +129,31 @@ impl Tracked {
         self.0.noise.grow(size, |_| u8::MAX);
     }
 
-    #[inline]
+    #[inline(always)]
     fn load(&self, at: usize, size: usize) -> Noisy<u128> {
-        let mask = byte_mask(size);
-        Noisy { bits: self.0.bits.get(at, mask), noise: self.0.noise.get(at, mask) }
+        Noisy { bits: self.0.bits.get(at, size), noise: self.0.noise.get(at, size) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, at: usize, size: usize, value: Noisy<u128>) {
         self.0.bits.set(at, size, value.bits);
         self.0.noise.set(at, size, value.noise);
     }
 }
 
-#[inline]
+#[inline(always)]
 fn in_bounds(address: u64, size: usize, limit: u64, space: &str) -> Result<usize, String> {
-    if address > limit || address + size as u64 > limit {
-        let offset = address as i64;
-        return Err(format!(
-            "{size}-byte access out of bounds: offset {offset} in {space} of {limit} bytes"
-        ));
+    #[cold]
+    fn outside(offset: i64, size: usize, limit: u64, space: &str) -> String {
+        format!("{size}-byte access out of bounds: offset {offset} in {space} of {limit} bytes")
     }
-    Ok(address as usize)
+    match address.checked_add(size as u64) {
+        Some(end) if end <= limit => Ok(address as usize),
+        _ => Err(outside(address as i64, size, limit, space)),
+    }
 }
 
-/// Each lane's private memory. It may hold undefined values, since registers are saved here.
+/// Each lane's private memory, which grows on first use.
 pub struct Scratch {
     lanes: Vec<Tracked>,
     limit: u64,
@@ -127,27 +164,31 @@ impl Scratch {
         Self { lanes: vec![Tracked::default(); if limit == 0 { 0 } else { LANES }], limit }
     }
 
-    pub fn load(&mut self, lane: usize, address: u64, size: usize) -> Result<Noisy<u128>, String> {
-        let at = self.reach(lane, address, size)?;
-        Ok(self.lanes[lane].load(at, size))
+    fn reach(&mut self, lane: usize, address: u64, size: usize) -> Result<&mut Tracked, String> {
+        let at = in_bounds(address, size, self.limit, "a lane's scratch")?;
+        self.lanes[lane].grow(at + size);
+        Ok(&mut self.lanes[lane])
+    }
+}
+
+impl Storage for Scratch {
+    const IS_PRIVATE: bool = true;
+
+    #[inline(always)]
+    fn load(&mut self, lane: usize, address: u64, size: usize, _: Use) -> Loaded {
+        Ok(self.reach(lane, address, size)?.load(address as usize, size))
     }
 
-    pub fn store(
+    #[inline(always)]
+    fn store(
         &mut self,
         lane: usize,
         address: u64,
         size: usize,
         value: Noisy<u128>,
     ) -> Result<(), String> {
-        let at = self.reach(lane, address, size)?;
-        self.lanes[lane].store(at, size, value);
+        self.reach(lane, address, size)?.store(address as usize, size, value);
         Ok(())
-    }
-
-    fn reach(&mut self, lane: usize, address: u64, size: usize) -> Result<usize, String> {
-        let at = in_bounds(address, size, self.limit, "a lane's scratch")?;
-        self.lanes[lane].grow(at + size);
-        Ok(at)
     }
 }
 
@@ -195,64 +236,64 @@ impl Lds {
         self.marks.iter_mut().for_each(|plane| plane.0.fill(0));
     }
 
-    #[inline]
-    pub fn load(
-        &mut self,
-        wave: usize,
-        address: u64,
-        size: usize,
-        how: Use,
-    ) -> Result<Noisy<u128>, String> {
-        let at = in_bounds(address, size, self.limit, "LDS")?;
-        let rivals: &[Use] = match how {
-            Use::Read => &[Use::Write, Use::Atomic],
-            Use::CompareSwap => &[Use::Write],
-            _ => &[Use::Write, Use::Read],
-        };
-        self.claim(wave, at, size, how, rivals)?;
-        Ok(self.contents.load(at, size))
+    /// The memory as wave number `wave` uses it.
+    pub fn view(&mut self, wave: usize) -> LdsView<'_> {
+        LdsView { lds: self, mark: u128::from_le_bytes([MARKS[wave]; WIDEST]) }
+    }
+}
+
+pub struct LdsView<'a> {
+    lds: &'a mut Lds,
+    mark: u128,
+}
+
+impl LdsView<'_> {
+    #[inline(always)]
+    fn claim(&mut self, at: usize, size: usize, how: Use, rivals: &[Use]) -> Result<(), String> {
+        let marks = &mut self.lds.marks;
+        for &rival in rivals {
+            if marks[rival as usize].get(at, size) & !self.mark != 0 {
+                return Err(race(at, how, rival));
+            }
+        }
+        if let Some(plane) = marks.get_mut(how as usize) {
+            plane.set(at, size, plane.get(at, size) | self.mark);
+        }
+        Ok(())
+    }
+}
+
+impl Storage for LdsView<'_> {
+    #[inline(always)]
+    fn load(&mut self, _: usize, address: u64, size: usize, how: Use) -> Loaded {
+        let at = in_bounds(address, size, self.lds.limit, "LDS")?;
+        match how {
+            Use::Read => self.claim(at, size, how, &[Use::Write, Use::Atomic])?,
+            Use::CompareSwap => self.claim(at, size, how, &[Use::Write])?,
+            _ => self.claim(at, size, how, &[Use::Write, Use::Read])?,
+        }
+        Ok(self.lds.contents.load(at, size))
     }
 
-    #[inline]
-    pub fn store(
+    #[inline(always)]
+    fn store(
         &mut self,
-        wave: usize,
+        _: usize,
         address: u64,
         size: usize,
-        bits: u128,
+        value: Noisy<u128>,
     ) -> Result<(), String> {
-        let at = in_bounds(address, size, self.limit, "LDS")?;
-        let value = Noisy { bits, noise: 0 };
+        let at = in_bounds(address, size, self.lds.limit, "LDS")?;
         let rivals = [Use::Read, Use::Atomic, Use::Write];
-        let is_same = self.contents.load(at, size) == value;
-        self.claim(wave, at, size, Use::Write, &rivals[..if is_same { 2 } else { 3 }])?;
-        self.contents.store(at, size, value);
+        let is_same = self.lds.contents.load(at, size) == value;
+        self.claim(at, size, Use::Write, &rivals[..if is_same { 2 } else { 3 }])?;
+        self.lds.contents.store(at, size, value);
         Ok(())
     }
 
-    /// The second half of an atomic, whose `load` has made the checks.
-    pub fn update(&mut self, address: u64, size: usize, bits: u128) {
-        self.contents.store(address as usize, size, Noisy { bits, noise: 0 });
-    }
-
-    #[inline]
-    fn claim(
-        &mut self,
-        wave: usize,
-        at: usize,
-        size: usize,
-        how: Use,
-        rivals: &[Use],
-    ) -> Result<(), String> {
-        let (own, mask) = (u128::from_le_bytes([MARKS[wave]; WIDEST]), byte_mask(size));
-        if let Some(&rival) =
-            rivals.iter().find(|&&r| self.marks[r as usize].get(at, mask & !own) != 0)
-        {
-            return Err(race(at, how, rival));
-        }
-        if let Some(plane) = self.marks.get_mut(how as usize) {
-            plane.set(at, size, plane.get(at, mask) | own);
-        }
+    #[inline(always)]
+    fn finish_atomic(&mut self, address: u64, size: usize, bits: u128) -> Result<(), String> {
+        self.lds.contents.store(address as usize, size, Noisy { bits, noise: 0 });
         Ok(())
     }
 }
