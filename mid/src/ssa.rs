@@ -43,10 +43,7 @@ impl SsaBuilder {
 
     /// Call it when every block has its terminator. It also empties the unreachable blocks.
     pub fn finish(mut self, func: &mut Function) {
-        let cfg = Cfg::of(func);
-        for (_, data) in func.blocks.iter_mut().filter(|(block, _)| !cfg.is_reachable(*block)) {
-            *data = Default::default();
-        }
+        clear_unreachable_blocks(func);
         let incoming = incoming_edges(func);
         while let Some((block, var, placeholder)) = self.placeholders.pop() {
             match incoming[block][..] {
@@ -67,6 +64,15 @@ impl SsaBuilder {
         func.resolve_aliases();
         remove_redundant_params(func);
     }
+}
+
+/// Empties the blocks that the entry does not reach. Gives the graph of the others.
+pub fn clear_unreachable_blocks(func: &mut Function) -> Cfg {
+    let cfg = Cfg::of(func);
+    for (_, data) in func.blocks.iter_mut().filter(|(block, _)| !cfg.is_reachable(*block)) {
+        *data = Default::default();
+    }
+    cfg
 }
 
 /// For each block, the edges that enter it: a predecessor, and an index among its edges.

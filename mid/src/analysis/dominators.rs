@@ -9,6 +9,7 @@ pub struct Dominators {
     parent: SecondaryMap<Block, PackedOption<Block>>,
     /// The first and one past the last preorder number of each block's subtree.
     subtree: SecondaryMap<Block, (u32, u32)>,
+    preorder: Vec<Block>,
 }
 
 impl Dominators {
@@ -44,7 +45,15 @@ impl Dominators {
             subtree[parent[block].unwrap()].1 += size[block];
             subtree[block] = (first, first + 1);
         }
-        Self { parent, subtree }
+        let mut preorder = vec![Block::ENTRY; cfg.order().len()];
+        cfg.order().iter().for_each(|&block| preorder[subtree[block].0 as usize] = block);
+        Self { parent, subtree, preorder }
+    }
+
+    /// Each block, directly followed by those that it dominates. As in reverse postorder, an edge
+    /// goes backward only if it closes a cycle.
+    pub fn preorder(&self) -> &[Block] {
+        &self.preorder
     }
 
     /// The immediate dominator. The entry has none.

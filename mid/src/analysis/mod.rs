@@ -2,6 +2,10 @@
 
 mod cfg;
 mod dominators;
+mod known_bits;
+mod loops;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
+pub use known_bits::{MAX_BLOCK_THREADS, known_zeros};
+pub use loops::Loops;

@@ -4,7 +4,8 @@
 //! to replace a value it makes that value an alias, and resolves all aliases once at its end.
 
 use super::{
-    Align, Block, FastMath, Inst, Loc, Op, Pure, Signature, Slot, Symbol, Terminator, Type, Value,
+    Access, Align, Block, Callee, FastMath, Inst, Loc, Op, Pure, Signature, Slot, Symbol,
+    Terminator, Type, Value,
 };
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -55,6 +56,13 @@ pub struct BlockData {
 pub struct SlotData {
     pub size: u32,
     pub align: Align,
+}
+
+impl BlockData {
+    /// Its parameters, then its instructions.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.params.iter().chain(&self.insts).copied()
+    }
 }
 
 impl Block {
@@ -111,6 +119,70 @@ impl Function {
     /// Appends a pure operation that has no fast-math flags.
     pub fn append_op(&mut self, block: Block, op: Op, ty: Type, args: &[Value], loc: Loc) -> Value {
         self.append(block, Pure::new(op, FastMath::empty(), args).into(), ty, loc)
+    }
+
+    /// Appends the address `offset` bytes past `base`.
+    pub fn append_offset(&mut self, block: Block, base: Value, offset: u32, loc: Loc) -> Value {
+        if offset == 0 {
+            return base;
+        }
+        let offset = self.bits(self.ty(base), offset.into());
+        self.append_op(block, Op::PtrAdd, self.ty(base), &[base, offset], loc)
+    }
+
+    pub fn append_load(
+        &mut self,
+        block: Block,
+        ty: Type,
+        base: Value,
+        offset: u32,
+        access: Access,
+        loc: Loc,
+    ) -> Value {
+        let address = self.append_offset(block, base, offset, loc);
+        self.append(block, Inst::Load { access, address }, ty, loc)
+    }
+
+    pub fn append_store(
+        &mut self,
+        block: Block,
+        value: Value,
+        base: Value,
+        offset: u32,
+        access: Access,
+        loc: Loc,
+    ) {
+        let address = self.append_offset(block, base, offset, loc);
+        self.append(block, Inst::Store { access, args: [address, value] }, Type::Void, loc);
+    }
+
+    /// Takes instruction `index` out of a block, and moves all that follows it to a new one.
+    pub fn split_block(&mut self, block: Block, index: usize) -> (Value, Block) {
+        let data = &mut self.blocks[block];
+        let insts = data.insts.split_off(index + 1);
+        let (taken, terminator) = (data.insts.remove(index), std::mem::take(&mut data.terminator));
+        (taken, self.blocks.push(BlockData { params: Vec::new(), insts, terminator }))
+    }
+
+    /// Drops the blocks that no edge enters, and numbers the rest anew.
+    pub fn remove_unentered_blocks(&mut self) {
+        let mut renamed: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+        let entered = self.blocks.values().flat_map(|block| block.terminator.successors());
+        entered.chain([Block::ENTRY]).for_each(|block| renamed[block] = Some(block));
+        for (block, data) in std::mem::take(&mut self.blocks) {
+            renamed[block] = renamed[block].map(|_| self.blocks.push(data));
+        }
+        for edge in self.blocks.values_mut().flat_map(|block| &mut block.terminator.edges) {
+            edge.to = renamed[edge.to].expect("an edge enters it");
+        }
+    }
+
+    pub fn retain_instructions(&mut self, keep: impl Fn(&Function, Value) -> bool) {
+        for block in self.blocks.keys() {
+            let mut insts = std::mem::take(&mut self.blocks[block].insts);
+            insts.retain(|&value| keep(self, value));
+            self.blocks[block].insts = insts;
+        }
     }
 
     /// Equal constants are the same value.
@@ -175,6 +247,22 @@ impl Function {
         self.as_pure(value).filter(|pure| pure.op == op).map(|pure| pure.args)
     }
 
+    /// What `value` is the complement of. There is no `not`: it is `xor` with all ones.
+    pub fn as_not(&self, value: Value) -> Option<Value> {
+        let [operand, ones, _] = self.as_op(value, Op::Xor)?;
+        (self.as_bits(ones)? == self.ty(value).mask()).then_some(operand)
+    }
+
+    /// An address as a base and a constant offset, which may be zero.
+    pub fn base_and_offset(&self, address: Value) -> (Value, i64) {
+        match self.as_op(address, Op::PtrAdd) {
+            Some([base, offset, _]) if let Some(bits) = self.as_bits(offset) => {
+                (base, self.ty(address).sign_extend(bits))
+            }
+            _ => (address, 0),
+        }
+    }
+
     /// Makes every use of `old` mean `new`.
     pub fn replace(&mut self, old: Value, new: Value) {
         debug_assert_ne!(old, self.resolve(new));
@@ -186,6 +274,13 @@ impl Function {
             value = target;
         }
         value
+    }
+
+    /// Points the operands of one instruction past aliases.
+    pub fn resolve_operands(&mut self, value: Value) {
+        let mut inst = std::mem::replace(&mut self[value], Inst::Param);
+        inst.operands_mut().iter_mut().for_each(|operand| *operand = self.resolve(*operand));
+        self[value] = inst;
     }
 
     /// Points all operands past aliases, and takes the aliases out of the instruction lists.
@@ -209,14 +304,37 @@ impl Function {
         }
     }
 
-    /// How many operands, in all blocks, name each value.
+    /// The instructions of all blocks.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.blocks.values().flat_map(|block| &block.insts).copied()
+    }
+
+    /// The operands of all instructions and terminators.
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        let in_bodies = self.instructions().flat_map(|value| self[value].operands()).copied();
+        in_bodies.chain(self.blocks.values().flat_map(|block| block.terminator.operands()))
+    }
+
     pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
         let mut counts = SecondaryMap::with_capacity(self.value_count());
-        for block in self.blocks.values() {
-            let in_body = block.insts.iter().flat_map(|&value| self[value].operands()).copied();
-            in_body.chain(block.terminator.operands()).for_each(|arg| counts[arg] += 1);
-        }
+        self.uses().for_each(|value| counts[value] += 1);
         counts
+    }
+
+    /// The symbol of each direct call.
+    pub fn callees(&self) -> impl Iterator<Item = Symbol> {
+        self.instructions().filter_map(|value| match &self[value] {
+            Inst::Call(call) if let Callee::Direct(symbol) = call.callee => Some(symbol),
+            _ => None,
+        })
+    }
+
+    /// The symbol of each operand that is an address.
+    pub fn addresses_taken(&self) -> impl Iterator<Item = Symbol> {
+        self.uses().filter_map(|value| match self[value] {
+            Inst::Symbol(symbol) => Some(symbol),
+            _ => None,
+        })
     }
 }
 

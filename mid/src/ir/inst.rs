@@ -1,7 +1,6 @@
 //! Instructions: what defines a value, and what ends a block.
 
 use super::{Align, Block, FastMath, Loc, Op, Routine, Signature, Slot, Symbol, Type, Value};
-use cranelift_entity::packed_option::ReservedValue;
 use smallvec::{SmallVec, smallvec};
 use std::slice;
 
@@ -103,8 +102,10 @@ pub struct Pure {
 }
 
 impl Pure {
+    pub const NO_OPERANDS: [Value; 3] = [Value(u32::MAX); 3];
+
     pub fn new(op: Op, flags: FastMath, operands: &[Value]) -> Self {
-        let mut args = [Value::reserved_value(); 3];
+        let mut args = Self::NO_OPERANDS;
         args[..op.arity()].copy_from_slice(operands);
         Self { op, flags, args }
     }
@@ -125,11 +126,31 @@ impl From<Pure> for Inst {
 pub struct Access {
     pub align: Align,
     pub volatile: bool,
+    pub space: Space,
+}
+
+/// The kind of GPU memory that an address is known to lie in. The back end infers it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Any,
+    Global,
+    /// Global memory that no kernel writes.
+    Constant,
+    /// Like `Private`, it is addressed by an `i32`: the low half of the pointer.
+    Shared,
+    /// Stack slots.
+    Private,
+}
+
+impl Space {
+    pub const fn address_type(self, pointer: Type) -> Type {
+        if matches!(self, Space::Shared | Space::Private) { Type::I32 } else { pointer }
+    }
 }
 
 impl Access {
     pub const fn aligned(align: Align) -> Self {
-        Self { align, volatile: false }
+        Self { align, volatile: false, space: Space::Any }
     }
 
     /// The access to a part that starts `offset` bytes in.
@@ -296,6 +317,16 @@ pub enum Exit {
     Unreachable,
 }
 
+impl Exit {
+    /// The value that it tests or returns.
+    pub fn operand(&self) -> Option<Value> {
+        match *self {
+            Exit::Branch(value) | Exit::Switch(value, _) | Exit::Return(Some(value)) => Some(value),
+            _ => None,
+        }
+    }
+}
+
 /// A transfer of control, with a value for each parameter of the block that it enters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
@@ -329,10 +360,7 @@ impl Terminator {
 
     /// The value that it tests or returns, then the arguments of its edges.
     pub fn operands(&self) -> impl Iterator<Item = Value> {
-        let own = match self.kind {
-            Exit::Branch(value) | Exit::Switch(value, _) | Exit::Return(Some(value)) => Some(value),
-            _ => None,
-        };
+        let own = self.kind.operand();
         own.into_iter().chain(self.edges.iter().flat_map(|edge| edge.args.iter().copied()))
     }
 

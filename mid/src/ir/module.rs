@@ -1,7 +1,7 @@
 //! A translation unit: symbols, and the functions and data that define them.
 
 use super::{Align, Function, Loc, Symbol, Type};
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntitySet, PrimaryMap};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -28,6 +28,22 @@ impl Module {
             aliases: Vec::new(),
             assembly: Vec::new(),
         }
+    }
+
+    pub fn defined_symbols(&self) -> impl Iterator<Item = Symbol> {
+        let functions = self.functions.iter().map(|func| func.symbol);
+        let variables = self.variables.iter().map(|variable| variable.symbol);
+        functions.chain(variables).chain(self.aliases.iter().map(|alias| alias.0))
+    }
+
+    /// The symbols that are defined or referred to. The table may also hold forgotten ones.
+    pub fn mentioned_symbols(&self) -> EntitySet<Symbol> {
+        let in_code =
+            self.functions.iter().flat_map(|func| func.callees().chain(func.addresses_taken()));
+        let in_data = self.variables.iter().flat_map(Variable::addresses_taken);
+        let mut mentioned = EntitySet::new();
+        mentioned.extend(self.defined_symbols().chain(in_code).chain(in_data));
+        mentioned
     }
 }
 
@@ -59,6 +75,11 @@ impl SymbolData {
             align: Align::BYTE,
             loc,
         }
+    }
+
+    /// Whether its definition is needed even if nothing in the module refers to it.
+    pub fn must_be_kept(&self) -> bool {
+        self.used || self.linkage != Linkage::Internal
     }
 }
 
@@ -99,4 +120,22 @@ pub enum Data {
     Bytes(Vec<u8>),
     /// A symbol's address plus an offset.
     Address(Symbol, i64),
+}
+
+impl Variable {
+    pub fn addresses_taken(&self) -> impl Iterator<Item = Symbol> {
+        self.contents.iter().filter_map(|(_, data)| match data {
+            Data::Address(symbol, _) => Some(*symbol),
+            Data::Bytes(_) => None,
+        })
+    }
+}
+
+impl Data {
+    pub fn size(&self, pointer: Type) -> u64 {
+        match self {
+            Data::Bytes(bytes) => bytes.len() as u64,
+            Data::Address(..) => pointer.bytes().into(),
+        }
+    }
 }

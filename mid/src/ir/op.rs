@@ -1,5 +1,7 @@
 //! Pure operations: the nodes of the value graph, which rules match and rewrite.
 
+use super::Type;
+
 macro_rules! operations {
     ($($(#[$doc:meta])* $op:ident $name:literal $arity:literal;)*) => {
         /// An operation whose result depends on its operands alone. None traps.
@@ -80,6 +82,7 @@ operations! {
     /// The high `i32` of an `i64`. The low one is its `trunc`.
     High "high" 1;
 
+    /// The first of the floating-point operations, which run to the end of this list.
     FAdd "fadd" 2;
     FSub "fsub" 2;
     FMul "fmul" 2;
@@ -124,6 +127,46 @@ operations! {
 }
 
 impl Op {
+    pub fn from_name(name: &str) -> Option<Op> {
+        Op::ALL.iter().copied().find(|op| op.name() == name)
+    }
+
+    /// Whether it makes sense for this operation to take `operands` and give a `result`.
+    pub fn accepts(self, operands: &[Type], result: Type) -> bool {
+        use {Op::*, Type::*};
+        let first = operands[0];
+        let all = |ty| operands.iter().all(|&operand| operand == ty);
+        let is_number = |ty: Type| ty.is_int() && ty != I1;
+        let is_word = |ty| matches!(ty, I32 | I64);
+        match self {
+            And | Or | Xor => result.is_int() && all(result),
+            Shl | LShr | AShr => is_number(result) && operands == [result, I32],
+            AddC | SubB => is_number(result) && operands == [result, result, I1],
+            Carry | IEq | INe | SLt | SLe | ULt | ULe => {
+                is_number(first) && all(first) && result == I1
+            }
+            Select => result != Void && operands == [I1, result, result],
+            ZExt | SExt => first.is_int() && result.is_int() && first.bits() < result.bits(),
+            Trunc => first.is_int() && is_number(result) && first.bits() > result.bits(),
+            Bitcast => first.is_float() != result.is_float() && first.bits() == result.bits(),
+            Pair => all(I32) && result == I64,
+            High => first == I64 && result == I32,
+            Exp2 | Log2 | Rsqrt => first == F32 && result == F32,
+            FEq | FNe | FLt | FLe | FUnord => first.is_float() && all(first) && result == I1,
+            FExt => first.is_float() && result.is_float() && first.bits() < result.bits(),
+            FTrunc => first.is_float() && result.is_float() && first.bits() > result.bits(),
+            SIToFP | UIToFP => is_word(first) && result.is_float(),
+            FPToSI | FPToUI => first.is_float() && is_word(result),
+            _ if self.is_float() => result.is_float() && all(result),
+            _ => is_number(result) && all(result),
+        }
+    }
+
+    /// Whether it computes with floats, and so can carry fast-math flags.
+    pub fn is_float(self) -> bool {
+        self >= Op::FAdd
+    }
+
     /// Whether the first two operands can be swapped.
     pub const fn is_commutative(self) -> bool {
         use Op::*;
@@ -137,6 +180,17 @@ impl Op {
 
     pub const fn is_float_comparison(self) -> bool {
         matches!(self, Op::FEq | Op::FNe | Op::FLt | Op::FLe | Op::FUnord)
+    }
+
+    pub const fn gives_truth(self) -> bool {
+        self.is_int_comparison() || self.is_float_comparison() || matches!(self, Op::Carry)
+    }
+
+    /// Whether it has one operand, whose type differs from the result's.
+    pub const fn is_conversion(self) -> bool {
+        use Op::*;
+        matches!(self, ZExt | SExt | Trunc | Bitcast | High | FExt | FTrunc)
+            || matches!(self, SIToFP | UIToFP | FPToSI | FPToUI)
     }
 }
 
@@ -159,5 +213,12 @@ bitflags::bitflags! {
         const REASSOC = 1 << 5;
         /// A function such as the square root may be approximated.
         const AFN = 1 << 6;
+    }
+}
+
+impl FastMath {
+    /// The flag that IR text and rules spell so.
+    pub fn from_spelling(spelling: &str) -> Option<Self> {
+        Self::from_name(&spelling.to_ascii_uppercase())
     }
 }

@@ -51,6 +51,12 @@ impl Type {
         }
     }
 
+    /// The widest integer type that has at most `limit` bytes, and fits in `room`.
+    pub fn widest_int(limit: u64, room: u32) -> Type {
+        let fits = |ty: &Type| u64::from(ty.bytes()) <= limit.min(room.into());
+        [Type::I64, Type::I32, Type::I16].into_iter().find(fits).unwrap_or(Type::I8)
+    }
+
     /// The value with every bit set.
     pub const fn mask(self) -> u64 {
         ((1u128 << self.bits()) - 1) as u64

@@ -1,0 +1,78 @@
+//! The machines that code can be made for, by the names that the command line gives them.
+
+use minicc_mid::ir::Type;
+use target_lexicon::{Architecture, ArmArchitecture, Environment, OperatingSystem, Triple};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// Thumb-2 with soft float, under Linux.
+    ArmLinux,
+    /// The same instructions on a Cortex-M3, with no operating system.
+    ArmBareMetal,
+    /// AMDGCN, on gfx942.
+    Amdgcn,
+}
+
+impl Target {
+    /// The target for `-target name` and `-mcpu=cpu`, or a message that says why there is none.
+    pub fn parse(name: &str, cpu: Option<&str>) -> Result<Target, String> {
+        let target = match name {
+            "arm" => Some(Target::ArmLinux),
+            "gpu" => Some(Target::Amdgcn),
+            // target-lexicon wants the empty vendor of `armv7--none-eabi` left out.
+            triple => triple.replace("--", "-").parse().ok().and_then(Target::from_triple),
+        };
+        let target = target.ok_or_else(|| {
+            format!("unknown target '{name}'; the targets are arm, thumbv7m-none-eabi and gpu")
+        })?;
+        match cpu {
+            Some(cpu) if cpu != target.cpu() => {
+                Err(format!("target '{name}' has no CPU '{cpu}'; it has {}", target.cpu()))
+            }
+            _ => Ok(target),
+        }
+    }
+
+    fn from_triple(triple: Triple) -> Option<Target> {
+        use {
+            ArmArchitecture::*,
+            Environment::{Eabi, Gnueabi},
+            OperatingSystem as Os,
+        };
+        match (triple.architecture, triple.operating_system, triple.environment) {
+            (Architecture::Arm(Arm | Armv7 | Armv7a | Thumbv7a), Os::Linux, Gnueabi) => {
+                Some(Target::ArmLinux)
+            }
+            (Architecture::Arm(Arm | Armv7 | Armv7m | Thumbv7m), Os::None_ | Os::Unknown, Eabi) => {
+                Some(Target::ArmBareMetal)
+            }
+            (Architecture::AmdGcn, Os::AmdHsa, _) => Some(Target::Amdgcn),
+            _ => None,
+        }
+    }
+
+    pub fn triple(self) -> &'static str {
+        match self {
+            Target::ArmLinux => "thumbv7a-unknown-linux-gnueabi",
+            Target::ArmBareMetal => "thumbv7m-none-eabi",
+            Target::Amdgcn => "amdgcn-amd-amdhsa",
+        }
+    }
+
+    pub fn cpu(self) -> &'static str {
+        match self {
+            Target::ArmLinux => "generic",
+            Target::ArmBareMetal => "cortex-m3",
+            Target::Amdgcn => "gfx942",
+        }
+    }
+
+    pub fn is_gpu(self) -> bool {
+        self == Target::Amdgcn
+    }
+
+    /// The integer type of addresses.
+    pub fn pointer(self) -> Type {
+        if self.is_gpu() { Type::I64 } else { Type::I32 }
+    }
+}

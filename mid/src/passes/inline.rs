@@ -1,0 +1,199 @@
+//! Inlining: replaces calls by copies of their callees.
+//!
+//! Callees are finished before their callers, so a copied body is never searched for calls again,
+//! and recursion ends by itself. Fast-math flags are on instructions, and so are copied unchanged.
+
+use crate::ir::*;
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+/// How large a callee may be, in instructions, for each reason to inline it.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub any: usize,
+    pub hinted: usize,
+    /// For the only call of a function that then disappears.
+    pub only_call: usize,
+}
+
+impl Limits {
+    /// Inlines only what must be.
+    pub const NONE: Limits = Limits { any: 0, hinted: 0, only_call: 0 };
+    /// A body this small is about the size of the call.
+    pub const FOR_SIZE: Limits = Limits { any: 6, hinted: 10, only_call: 2000 };
+    pub const FOR_SPEED: Limits = Limits { any: 30, hinted: 120, only_call: 2000 };
+    /// Where calls are dear, as on a GPU.
+    pub const EAGER: Limits = Limits { any: 1000, hinted: 1000, only_call: 10_000 };
+}
+
+/// A caller stops growing here, so that calls which double at each level cannot fill the memory.
+const MAX_CALLER_SIZE: usize = 100_000;
+
+/// `tidy` runs on each function that has changed, before its size is judged as a callee.
+pub fn run(module: &mut Module, limits: Limits, tidy: impl Fn(&mut Function)) {
+    let mut mentions: SecondaryMap<Symbol, u32> = SecondaryMap::new();
+    module
+        .functions
+        .iter()
+        .flat_map(|func| func.callees())
+        .for_each(|symbol| mentions[symbol] += 1);
+    let in_code = module.functions.iter().flat_map(|func| func.addresses_taken());
+    let in_data = module.variables.iter().flat_map(Variable::addresses_taken);
+    in_code.chain(in_data).for_each(|symbol| mentions[symbol] += 2);
+
+    // The index and size of each finished function that is worth inlining.
+    let mut chosen: SecondaryMap<Symbol, Option<(usize, usize)>> = SecondaryMap::new();
+    for index in callees_first(module) {
+        let (before, [func, after @ ..]) = module.functions.split_at_mut(index) else {
+            unreachable!()
+        };
+        let mut room = MAX_CALLER_SIZE;
+        let changed = inline_calls(func, |call| {
+            let Callee::Direct(symbol) = call.callee else { return None };
+            let (at, size) = chosen[symbol]?;
+            room = room.checked_sub(size)?;
+            let callee = before.get(at).unwrap_or_else(|| &after[at - index - 1]);
+            can_pass_directly(&call.signature, callee).then_some(callee)
+        });
+        if changed {
+            tidy(func);
+        }
+
+        let (symbol, size) = (&module.symbols[func.symbol], size(func));
+        let limit = match func.inline {
+            Inline::Never => 0,
+            Inline::Always => usize::MAX,
+            _ if mentions[func.symbol] == 1 && !symbol.must_be_kept() => limits.only_call,
+            Inline::Hint => limits.hinted,
+            Inline::ByCost => limits.any,
+        };
+        let is_final = symbol.linkage != Linkage::Weak && func.kernel.is_none();
+        // Stack taken by `alloca` would pile up until the caller returned.
+        if size <= limit
+            && is_final
+            && !func.instructions().any(|v| matches!(func[v], Inst::Alloca { .. }))
+        {
+            chosen[func.symbol] = Some((index, size));
+        }
+    }
+}
+
+fn size(func: &Function) -> usize {
+    let branches = func.blocks.values().map(|block| block.terminator.edges.len());
+    1 + func.instructions().count() + branches.sum::<usize>()
+}
+
+/// C lets a call disagree with its callee, and then only the calling convention says what happens.
+fn can_pass_directly(call: &Signature, callee: &Function) -> bool {
+    *call == callee.signature && call.named.is_none()
+}
+
+/// Indices of the functions, in a postorder of the call graph.
+pub fn callees_first(module: &Module) -> Vec<usize> {
+    let mut unvisited: SecondaryMap<Symbol, Option<usize>> = module
+        .functions
+        .iter()
+        .enumerate()
+        .map(|(index, func)| (func.symbol, Some(index)))
+        .collect();
+    let mut order = Vec::new();
+    let mut path = Vec::new();
+    for root in &module.functions {
+        let mut next = Some(root.symbol);
+        while next.is_some() || !path.is_empty() {
+            match next {
+                Some(symbol) => path.extend(
+                    unvisited[symbol].take().map(|at| (at, module.functions[at].callees())),
+                ),
+                None => order.extend(path.pop().map(|(index, _)| index)),
+            }
+            next = path.last_mut().and_then(|(_, callees)| callees.next());
+        }
+    }
+    order
+}
+
+/// Inlines each call for which `choose` gives a body. Tells whether there were any.
+pub fn inline_calls<'a>(
+    func: &mut Function,
+    mut choose: impl FnMut(&Call) -> Option<&'a Function>,
+) -> bool {
+    let original_blocks = func.blocks.len();
+    for block in func.blocks.keys() {
+        // Going backward, each instruction moves to a new block at most once.
+        for index in (0..func.blocks[block].insts.len()).rev() {
+            if let Inst::Call(call) = &func[func.blocks[block].insts[index]]
+                && let Some(callee) = choose(call)
+            {
+                inline_call(func, block, index, callee);
+            }
+        }
+    }
+    let changed = func.blocks.len() > original_blocks;
+    if changed {
+        func.resolve_aliases();
+        crate::ssa::clear_unreachable_blocks(func);
+    }
+    changed
+}
+
+fn inline_call(func: &mut Function, block: Block, index: usize, callee: &Function) {
+    let (call, rest) = func.split_block(block, index);
+    let loc = func.loc(call);
+    let mut args: smallvec::SmallVec<_> = func[call].operands().into();
+    for (arg, passed) in args.iter_mut().zip(callee.signature.arguments()) {
+        if let Passed::Aggregate { size, align } = passed {
+            let copy = func.new_slot(size, align);
+            // The argument may be a member of a packed struct.
+            let access = Access::aligned(Align::BYTE);
+            func.append(
+                block,
+                Inst::CopyMemory { access, size, args: [copy, *arg] },
+                Type::Void,
+                loc,
+            );
+            *arg = copy;
+        }
+    }
+    if func.ty(call) != Type::Void {
+        let result = func.add_param(rest, func.ty(call), loc);
+        func.replace(call, result);
+    }
+    let entry = copy_body(func, callee, rest);
+    func.blocks[block].terminator = Terminator::jump(Edge { to: entry, args }, loc);
+}
+
+/// Copies all of `callee` into `func`, with each return a jump to `rest`. Gives the copy's entry.
+fn copy_body(func: &mut Function, callee: &Function, rest: Block) -> Block {
+    let first_block = func.blocks.len();
+    let copy_of = |block: Block| Block::new(first_block + block.index());
+    let mut copies: SecondaryMap<Value, Option<Value>> =
+        SecondaryMap::with_capacity(callee.value_count());
+    for value in callee.blocks.values().flat_map(BlockData::values) {
+        copies[value] =
+            Some(func.create(callee[value].clone(), callee.ty(value), callee.loc(value)));
+    }
+    let mut copy = |func: &mut Function, value: Value| {
+        *copies[value].get_or_insert_with(|| match callee[value] {
+            Inst::Slot(slot) => func.new_slot(callee.slots[slot].size, callee.slots[slot].align),
+            ref constant => func.constant(callee.ty(value), constant.clone()),
+        })
+    };
+    for original in callee.blocks.values() {
+        let mut data = original.clone();
+        for value in data.params.iter_mut().chain(&mut data.insts) {
+            let operands = callee[*value].operands();
+            *value = copy(func, *value);
+            for (index, &operand) in operands.iter().enumerate() {
+                func[*value].operands_mut()[index] = copy(func, operand);
+            }
+        }
+        data.terminator.operands_mut().for_each(|operand| *operand = copy(func, *operand));
+        data.terminator.edges.iter_mut().for_each(|edge| edge.to = copy_of(edge.to));
+        if let Exit::Return(result) = data.terminator.kind {
+            let edge = Edge { to: rest, args: result.into_iter().collect() };
+            data.terminator = Terminator::jump(edge, data.terminator.loc);
+        }
+        func.blocks.push(data);
+    }
+    copy_of(Block::ENTRY)
+}

@@ -1,0 +1,47 @@
+//! Folds constants, numbers values, and applies the algebraic rules that suit every target.
+
+use crate::ir::*;
+use crate::rewrite::{Rewriter, Step, rewrite};
+use crate::rules::RuleSet;
+use std::sync::LazyLock;
+
+pub static INTEGER_RULES: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::built_in(include_str!("integer.rules")));
+pub static FLOAT_RULES: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::built_in(include_str!("float.rules")));
+
+pub fn run(func: &mut Function) {
+    rewrite(func, &Simplify);
+}
+
+pub struct Simplify;
+
+impl Step for Simplify {
+    fn pure(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
+        INTEGER_RULES
+            .improve(rewriter, pure, ty)
+            .or_else(|| FLOAT_RULES.improve(rewriter, pure, ty))
+    }
+
+    fn other(&self, rewriter: &mut Rewriter, value: Value) -> Option<Value> {
+        let func = &*rewriter.func;
+        match &func[value] {
+            Inst::Call(call) if call.callee == Callee::Indirect => {
+                let Inst::Symbol(symbol) = func[*call.args.last()?] else { return None };
+                let (signature, args) = (call.signature.clone(), call.arguments().into());
+                let direct = Call { callee: Callee::Direct(symbol), signature, args };
+                Some(rewriter.emit(Inst::Call(Box::new(direct)), func.ty(value)))
+            }
+            _ => None,
+        }
+    }
+
+    fn terminator(&self, rewriter: &mut Rewriter, terminator: &mut Terminator) {
+        if let Exit::Branch(condition) = &mut terminator.kind
+            && let Some(opposite) = rewriter.func.as_not(*condition)
+        {
+            *condition = opposite;
+            terminator.edges.swap(0, 1);
+        }
+    }
+}

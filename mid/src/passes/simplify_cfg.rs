@@ -1,0 +1,184 @@
+//! Simplifies control flow: decides constant branches, skips empty blocks, turns short diamonds
+//! into selects, and merges straight lines of blocks.
+
+use crate::analysis::Cfg;
+use crate::ir::*;
+use crate::ssa::{clear_unreachable_blocks, remove_redundant_params};
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+/// Each round exposes work for the next, but after a few there is hardly any.
+const MAX_ROUNDS: usize = 4;
+/// Empty blocks that one edge skips in a round. An empty loop would go on for ever.
+const MAX_HOPS: usize = 4;
+/// Instructions of one arm, and selects, that together cost no more than the branch they save.
+const MAX_SPECULATED: usize = 2;
+const MAX_SELECTS: usize = 3;
+
+/// `is_cheap` tells whether the target has an instruction for a pure operation.
+pub fn run(func: &mut Function, is_cheap: &dyn Fn(&Function, Value) -> bool) {
+    for _ in 0..MAX_ROUNDS {
+        if func.blocks[Block::ENTRY].terminator.edges.is_empty() {
+            break;
+        }
+        let shortened = shorten_edges(func);
+        let cfg = clear_unreachable_blocks(func);
+        let merged = merge_blocks(func, &cfg, is_cheap);
+        if !(remove_redundant_params(func) | shortened | merged) {
+            break;
+        }
+    }
+    func.remove_unentered_blocks();
+}
+
+/// The edge that a terminator takes if `bits` tells the value that it tests.
+fn decided_edge(terminator: &Terminator, bits: impl Fn(Value) -> Option<u64>) -> Option<&Edge> {
+    let index = match &terminator.kind {
+        Exit::Jump => 0,
+        Exit::Branch(_) if terminator.edges[0] == terminator.edges[1] => 0,
+        Exit::Branch(condition) => usize::from(bits(*condition)? == 0),
+        Exit::Switch(_, cases) if cases.is_empty() => 0,
+        Exit::Switch(value, cases) => {
+            let bits = bits(*value)?;
+            cases.iter().position(|&case| case == bits).unwrap_or(cases.len())
+        }
+        _ => return None,
+    };
+    Some(&terminator.edges[index])
+}
+
+fn shorten_edges(func: &mut Function) -> bool {
+    let cfg = Cfg::of(func);
+    let skippable = skippable_blocks(func, &cfg);
+    let mut changed = false;
+    for &block in cfg.order().iter().rev() {
+        let mut terminator = std::mem::take(&mut func.blocks[block].terminator);
+        for edge in &mut terminator.edges {
+            for _ in 0..MAX_HOPS {
+                let Some(onward) =
+                    skippable.contains(edge.to).then(|| edge_past(func, edge)).flatten()
+                else {
+                    break;
+                };
+                (*edge, changed) = (onward, true);
+            }
+        }
+        if terminator.kind != Exit::Jump
+            && let Some(edge) = decided_edge(&terminator, |value| func.as_bits(value))
+        {
+            (terminator, changed) = (Terminator::jump(edge.clone(), terminator.loc), true);
+        }
+        func.blocks[block].terminator = terminator;
+    }
+    changed
+}
+
+/// Blocks with no instructions, whose parameters no other block uses. Loop headers are left out,
+/// since jumping past one would give its loop a second entry.
+fn skippable_blocks(func: &Function, cfg: &Cfg) -> EntitySet<Block> {
+    let mut home: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
+    let mut skippable = EntitySet::new();
+    for &block in cfg.order() {
+        let data = &func.blocks[block];
+        let is_header =
+            cfg.predecessors(block).iter().any(|&from| cfg.position(from) >= cfg.position(block));
+        let in_body = data.insts.iter().flat_map(|&value| func[value].operands()).copied();
+        for owner in in_body.chain(data.terminator.operands()).filter_map(|value| home[value]) {
+            skippable.remove(owner);
+        }
+        if data.insts.is_empty() && !is_header {
+            skippable.insert(block);
+            data.params.iter().for_each(|&param| home[param] = Some(block));
+        }
+    }
+    skippable
+}
+
+/// Where control goes after `edge` enters an empty block, if the edge's arguments decide that.
+fn edge_past(func: &Function, edge: &Edge) -> Option<Edge> {
+    let BlockData { params, terminator, .. } = &func.blocks[edge.to];
+    let argument =
+        |value| params.iter().position(|&param| param == value).map_or(value, |at| edge.args[at]);
+    let onward = decided_edge(terminator, |value| func.as_bits(argument(value)))?;
+    Some(Edge { to: onward.to, args: onward.args.iter().map(|&value| argument(value)).collect() })
+}
+
+fn merge_blocks(
+    func: &mut Function,
+    cfg: &Cfg,
+    is_cheap: &dyn Fn(&Function, Value) -> bool,
+) -> bool {
+    let mut entries: SecondaryMap<Block, usize> =
+        cfg.order().iter().map(|&block| (block, cfg.predecessors(block).len())).collect();
+    let mut changed = false;
+    for &block in cfg.order() {
+        loop {
+            let Terminator { kind, edges, .. } = &func.blocks[block].terminator;
+            if *kind == Exit::Jump && entries[edges[0].to] == 1 {
+                absorb_successor(func, block);
+            } else if let Exit::Branch(condition) = *kind
+                && let Some(join) = select_arms(func, block, condition, &entries, is_cheap)
+            {
+                entries[join] -= 1;
+            } else {
+                break;
+            }
+            changed = true;
+        }
+    }
+    if changed {
+        func.resolve_aliases();
+    }
+    changed
+}
+
+fn absorb_successor(func: &mut Function, block: Block) {
+    let edge = func.blocks[block].terminator.edges.remove(0);
+    func.blocks[block].terminator = absorb(func, block, &edge);
+}
+
+/// Moves the instructions of the block that `edge` alone enters into `block`. Gives its terminator.
+fn absorb(func: &mut Function, block: Block, edge: &Edge) -> Terminator {
+    let next = std::mem::take(&mut func.blocks[edge.to]);
+    next.params.iter().zip(&edge.args).for_each(|(&param, &arg)| func.replace(param, arg));
+    func.blocks[block].insts.extend(next.insts);
+    next.terminator
+}
+
+/// Runs both arms of a branch and selects between their results, if they are short and meet at
+/// once. Gives the block where they meet.
+fn select_arms(
+    func: &mut Function,
+    block: Block,
+    condition: Value,
+    entries: &SecondaryMap<Block, usize>,
+    is_cheap: &dyn Fn(&Function, Value) -> bool,
+) -> Option<Block> {
+    let is_short_arm = |edge: &Edge| {
+        let BlockData { insts, terminator, .. } = &func.blocks[edge.to];
+        let is_short =
+            insts.len() <= MAX_SPECULATED && insts.iter().all(|&value| is_cheap(func, value));
+        entries[edge.to] == 1 && terminator.kind == Exit::Jump && is_short
+    };
+    let Terminator { edges, loc, .. } = &func.blocks[block].terminator;
+    let is_arm = [0, 1].map(|side| is_short_arm(&edges[side]));
+    let [then, other] = [0, 1].map(|side| {
+        if is_arm[side] { &func.blocks[edges[side].to].terminator.edges[0] } else { &edges[side] }
+    });
+    let differences = then.args.iter().zip(&other.args).filter(|(left, right)| left != right);
+    if then.to != other.to || differences.count() > MAX_SELECTS {
+        return None;
+    }
+
+    let (edges, loc, mut merged, other) = (edges.clone(), *loc, then.clone(), other.clone());
+    for side in (0..2).filter(|&side| is_arm[side]) {
+        absorb(func, block, &edges[side]);
+    }
+    for (arg, other) in
+        merged.args.iter_mut().zip(other.args).filter(|(arg, other)| **arg != *other)
+    {
+        *arg = func.append_op(block, Op::Select, func.ty(other), &[condition, *arg, other], loc);
+    }
+    let join = merged.to;
+    func.blocks[block].terminator = Terminator::jump(merged, loc);
+    Some(join)
+}

@@ -1,0 +1,214 @@
+//! The one walk that rewrites a function's value graph, shared by the simplifier, the combiner and
+//! every step of legalization.
+//!
+//! It visits dominators first, so an instruction's operands are final when it is reached. Each pure
+//! operation, old or new, goes the same way: fold it if its operands are constants, else offer it
+//! to the [`Step`], else reuse an equal one that dominates (value numbering), else keep it. Use
+//! counts are kept exact throughout, and pure operations that end with no uses are dropped.
+
+use crate::analysis::{Cfg, Dominators};
+use crate::fold;
+use crate::ir::*;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+/// What one pass does during the walk. Each hook builds any replacement through the [`Rewriter`].
+pub trait Step {
+    /// A replacement for a pure operation of type `ty`.
+    fn pure(&self, _rewriter: &mut Rewriter, _pure: Pure, _ty: Type) -> Option<Value> {
+        None
+    }
+
+    /// Whether a rule may create `op`, with a result of type `ty` and a first operand of type `from`.
+    fn allows(&self, _op: Op, _ty: Type, _from: Type) -> bool {
+        true
+    }
+
+    /// A replacement for any other instruction that the function had before the walk.
+    fn other(&self, _rewriter: &mut Rewriter, _value: Value) -> Option<Value> {
+        None
+    }
+
+    /// May change operands and the order of edges, but not the set of successors.
+    fn terminator(&self, _rewriter: &mut Rewriter, _terminator: &mut Terminator) {}
+}
+
+/// Optional rewrites allowed for one original instruction. Real chains need under ten; the bound
+/// stops rules that undo each other, or that branch at every level of a deep expression.
+const FUEL: u32 = 32;
+
+pub struct Rewriter<'a> {
+    pub func: &'a mut Function,
+    pub step: &'a dyn Step,
+    dominators: &'a Dominators,
+    block: Block,
+    loc: Loc,
+    insts: Vec<Value>,
+    numbered: FxHashMap<(Op, Type, [Value; 3]), (Value, Block)>,
+    /// A pure operation counts as a user of its operands only while it has uses itself.
+    uses: SecondaryMap<Value, u32>,
+    cascade: Vec<(Value, i32)>,
+    fuel: u32,
+}
+
+/// Unreachable blocks must be empty.
+pub fn rewrite(func: &mut Function, step: &dyn Step) {
+    let dominators = Dominators::new(&Cfg::of(func));
+    let mut rewriter = Rewriter {
+        uses: live_use_counts(func, dominators.preorder()),
+        numbered: FxHashMap::with_capacity_and_hasher(func.value_count() / 2, Default::default()),
+        func,
+        step,
+        dominators: &dominators,
+        block: Block::ENTRY,
+        loc: Loc::default(),
+        insts: Vec::new(),
+        cascade: Vec::new(),
+        fuel: 0,
+    };
+    dominators.preorder().iter().for_each(|&block| rewriter.visit_block(block));
+    let uses = rewriter.uses;
+    func.retain_instructions(|func, value| uses[value] > 0 || func.as_pure(value).is_none());
+}
+
+fn live_use_counts(func: &Function, order: &[Block]) -> SecondaryMap<Value, u32> {
+    let mut uses = SecondaryMap::with_capacity(func.value_count());
+    for block in order.iter().rev().map(|&block| &func.blocks[block]) {
+        block.terminator.operands().for_each(|operand| uses[operand] += 1);
+        for &value in block.insts.iter().rev() {
+            if uses[value] > 0 || func.as_pure(value).is_none() {
+                func[value].operands().iter().for_each(|&operand| uses[operand] += 1);
+            }
+        }
+    }
+    uses
+}
+
+impl Rewriter<'_> {
+    /// The value of a pure operation, which may be a constant or one that exists already.
+    pub fn build(&mut self, pure: Pure, ty: Type) -> Value {
+        self.place(pure, ty, None)
+    }
+
+    /// Builds a pure operation that has no fast-math flags.
+    pub fn op(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.build(Pure::new(op, FastMath::empty(), operands), ty)
+    }
+
+    /// `address + offset`.
+    pub fn offset(&mut self, address: Value, offset: u64) -> Value {
+        if offset == 0 {
+            return address;
+        }
+        let ty = self.func.ty(address);
+        let offset = self.func.bits(ty, offset);
+        self.op(Op::PtrAdd, ty, &[address, offset])
+    }
+
+    /// Adds an instruction that is not pure.
+    pub fn emit(&mut self, inst: Inst, ty: Type) -> Value {
+        inst.operands().iter().for_each(|&operand| self.count(operand, 1));
+        let value = self.func.create(inst, ty, self.loc);
+        self.insts.push(value);
+        value
+    }
+
+    pub fn uses(&self, value: Value) -> u32 {
+        self.uses[value]
+    }
+
+    /// Whether one more optional rewrite is allowed for the current instruction.
+    pub fn take_fuel(&mut self) -> bool {
+        self.fuel.checked_sub(1).map(|left| self.fuel = left).is_some()
+    }
+
+    fn visit_block(&mut self, block: Block) {
+        self.block = block;
+        let old = std::mem::take(&mut self.func.blocks[block].insts);
+        self.insts.reserve(old.len());
+        old.into_iter().for_each(|value| self.visit(value));
+
+        let mut terminator = std::mem::take(&mut self.func.blocks[block].terminator);
+        (self.loc, self.fuel) = (terminator.loc, FUEL);
+        terminator.operands_mut().for_each(|operand| *operand = self.func.resolve(*operand));
+        let before: smallvec::SmallVec<[Value; 8]> = terminator.operands().collect();
+        self.step.terminator(self, &mut terminator);
+        terminator.operands().for_each(|operand| self.count(operand, 1));
+        before.into_iter().for_each(|operand| self.count(operand, -1));
+        self.func.blocks[block].terminator = terminator;
+        self.func.blocks[block].insts = std::mem::take(&mut self.insts);
+    }
+
+    fn visit(&mut self, value: Value) {
+        (self.loc, self.fuel) = (self.func.loc(value), FUEL);
+        self.func.resolve_operands(value);
+        let new = match self.func.as_pure(value) {
+            Some(_) if self.uses[value] == 0 => return,
+            Some(pure) => self.place(pure, self.func.ty(value), Some(value)),
+            None => self.step.other(self, value).unwrap_or_else(|| {
+                self.insts.push(value);
+                value
+            }),
+        };
+        if new != value {
+            self.count(new, self.uses[value] as i32);
+            let old = std::mem::replace(&mut self.func[value], Inst::Alias(new));
+            old.operands().iter().for_each(|&operand| self.count(operand, -1));
+        }
+    }
+
+    /// If the operation stays as it is, and is an `existing` instruction, that one is kept.
+    fn place(&mut self, mut pure: Pure, ty: Type, existing: Option<Value>) -> Value {
+        if let Some(bits) = self.fold(pure, ty) {
+            return self.func.bits(ty, bits);
+        }
+        if pure.op.is_commutative() && self.func.as_bits(pure.args[0]).is_some() {
+            pure.args.swap(0, 1);
+        }
+        if let Some(replacement) = self.step.pure(self, pure, ty) {
+            return replacement;
+        }
+
+        let mut key = (pure.op, ty, pure.args);
+        if pure.op.is_commutative() {
+            key.2[..2].sort_unstable();
+        }
+        // A block that does not dominate this one dominates no later one, so it can be forgotten.
+        if let Some(&(equal, home)) = self.numbered.get(&key)
+            && self.dominators.dominates(home, self.block)
+        {
+            if let Inst::Pure { flags, .. } = &mut self.func[equal] {
+                *flags &= pure.flags;
+            }
+            return equal;
+        }
+        let value = existing.unwrap_or_else(|| self.func.create(pure.into(), ty, self.loc));
+        self.func[value] = pure.into();
+        self.numbered.insert(key, (value, self.block));
+        self.insts.push(value);
+        value
+    }
+
+    fn fold(&self, pure: Pure, ty: Type) -> Option<u64> {
+        let mut bits = [0; 3];
+        for (bits, &operand) in bits.iter_mut().zip(pure.operands()) {
+            *bits = self.func.as_bits(operand)?;
+        }
+        fold::evaluate(pure.op, ty, self.func.ty(pure.args[0]), &bits)
+    }
+
+    /// Changes a use count, and those of the operands of whatever that kills or revives.
+    fn count(&mut self, value: Value, change: i32) {
+        let mut next = Some((value, change));
+        while let Some((value, change)) = next {
+            let was_used = self.uses[value] > 0;
+            self.uses[value] = self.uses[value].strict_add_signed(change);
+            if was_used != (self.uses[value] > 0)
+                && let Some(pure) = self.func.as_pure(value)
+            {
+                self.cascade.extend(pure.operands().iter().map(|&arg| (arg, change.signum())));
+            }
+            next = self.cascade.pop();
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Rewrite rules as data. `docs/rules.md` describes the notation.
+//!
+//! A `.rules` file is compiled to a table with one row for each order of a rule's commutative
+//! operands. The engine looks only at the rows for an instruction's operation, and rejects most of
+//! those by the kinds of its operands, before it walks any pattern.
+
+mod apply;
+mod parse;
+mod typing;
+
+use crate::ir::{Error, FastMath, Loc, Op, Type};
+
+pub struct RuleSet {
+    pub rules: Vec<Rule>,
+    /// Indexed by the operation at the root of the pattern, and in the order of the file.
+    rows: Vec<Vec<Row>>,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: String,
+    pub pattern: Term,
+    /// Without these the rule would be wrong.
+    pub conditions: Vec<Condition>,
+    /// Without these it would be right, but no gain.
+    pub preferences: Vec<Preference>,
+    pub replacement: Term,
+}
+
+/// The number that a rule's parser gave to a name.
+pub type Variable = usize;
+
+const MAX_VARIABLES: usize = 12;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Term {
+    pub shape: Shape,
+    pub ty: Option<TypeName>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// `x`: any value.
+    Value(Variable),
+    /// `$c`: a constant's bits.
+    Constant(Variable),
+    Literal(Literal),
+    /// `name@(op.flags operands)`.
+    Op {
+        op: Op,
+        flags: FastMath,
+        operands: Vec<Term>,
+        name: Option<Variable>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TypeName {
+    Fixed(Type),
+    Of(Variable),
+}
+
+/// A constant that takes its type from where it stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Literal {
+    Int(i64),
+    /// The bits of an `f64`.
+    Float(u64),
+    /// The integer with only its top bit set.
+    Sign,
+    /// The number of bits in the first operand of the instruction being rewritten.
+    Width,
+}
+
+#[derive(Debug)]
+pub enum Condition {
+    /// A truth value computed from constants.
+    Holds(Term),
+    /// `(zero_bits x MASK)`: those bits of `x` are known to be zero.
+    ZeroBits(Variable, Term),
+    /// `(exact_reciprocal $c)`.
+    ExactReciprocal(Variable),
+}
+
+#[derive(Debug)]
+pub enum Preference {
+    /// `(one_use x)`.
+    OneUse(Variable),
+    /// `(no_more_uses x y)`: `x` has at most as many uses as `y`.
+    NoMoreUses(Variable, Variable),
+    /// `(comparison x)`.
+    Comparison(Variable),
+}
+
+/// One order of one rule's operands.
+struct Row {
+    rule: usize,
+    pattern: Term,
+    operands: [OperandKind; 3],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum OperandKind {
+    Any,
+    Constant,
+    Op(Op),
+}
+
+impl RuleSet {
+    /// A location is `base` plus an offset into `source`.
+    pub fn parse(source: &str, base: Loc) -> Result<RuleSet, Error> {
+        let rules = parse::rules(source, base)?;
+        let mut rows: Vec<Vec<Row>> = Op::ALL.iter().map(|_| Vec::new()).collect();
+        for (index, rule) in rules.iter().enumerate() {
+            for pattern in rule.pattern.orders() {
+                let Shape::Op { op, ref operands, .. } = pattern.shape else { continue };
+                let kind = |at: usize| operands.get(at).map_or(OperandKind::Any, Term::kind);
+                let operands = [kind(0), kind(1), kind(2)];
+                rows[op as usize].push(Row { rule: index, pattern, operands });
+            }
+        }
+        Ok(RuleSet { rules, rows })
+    }
+
+    /// The rules of a file that is part of the compiler, and so has been tested.
+    pub fn built_in(source: &str) -> RuleSet {
+        Self::parse(source, Loc(0)).unwrap_or_else(|error| {
+            let line = source[..error.loc.0 as usize].lines().count();
+            panic!("built-in rules, line {line}: {}", error.message)
+        })
+    }
+}
+
+impl Term {
+    fn kind(&self) -> OperandKind {
+        match self.shape {
+            Shape::Value(_) => OperandKind::Any,
+            Shape::Constant(_) | Shape::Literal(_) => OperandKind::Constant,
+            Shape::Op { op, .. } => OperandKind::Op(op),
+        }
+    }
+
+    fn is_constant(&self) -> bool {
+        match &self.shape {
+            Shape::Op { operands, .. } => operands.iter().all(Term::is_constant),
+            _ => self.kind() == OperandKind::Constant,
+        }
+    }
+
+    /// The pattern with each order of its commutative operands, the written one first.
+    fn orders(&self) -> Vec<Term> {
+        let Shape::Op { op, flags, ref operands, name } = self.shape else {
+            return vec![self.clone()];
+        };
+        let mut lists = vec![Vec::new()];
+        for choices in operands.iter().map(Term::orders) {
+            let longer = |list: Vec<Term>| {
+                choices.iter().map(move |c| [&list[..], std::slice::from_ref(c)].concat())
+            };
+            lists = lists.into_iter().flat_map(longer).collect();
+        }
+        // The rewriter always puts a constant second.
+        if op.is_commutative()
+            && operands[0] != operands[1]
+            && operands[1].kind() != OperandKind::Constant
+        {
+            let written = lists.len();
+            lists.extend_from_within(..);
+            lists[written..].iter_mut().for_each(|list| list.swap(0, 1));
+        }
+        let term = |operands| Term { shape: Shape::Op { op, flags, operands, name }, ty: self.ty };
+        lists.into_iter().map(term).collect()
+    }
+}
