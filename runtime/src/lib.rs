@@ -1,3 +1,4 @@
 //! What programs compiled by minicc include and link.
 
 pub mod headers;
+pub mod library;

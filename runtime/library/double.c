@@ -1,0 +1,40 @@
+/* The routines of double. */
+
+#include "routine.h"
+
+typedef uint64_t word;
+typedef int64_t signed_word;
+enum { EXPONENT_BITS = 11, FRACTION_BITS = 52 };
+#define LETTER d
+#define MODE df
+#define TYPE f64
+
+INLINE int leading_zeros(word x) { return __builtin_clzll(x); }
+
+/* No sum here overflows: a product of two halves leaves room to add two more. */
+INLINE word multiply_wide(word a, word b, word *low) {
+    uint32_t a_low = a, a_high = a >> 32, b_low = b, b_high = b >> 32;
+    word bottom = (word)a_low * b_low;
+    word left = (word)a_high * b_low + (bottom >> 32);
+    word right = (word)a_low * b_high + (uint32_t)left;
+    *low = right << 32 | (uint32_t)bottom;
+    return (word)a_high * b_high + (left >> 32) + (right >> 32);
+}
+
+/* By halves: one branch costs less than two 64-bit shifts by an unknown amount. */
+INLINE word shift_right_sticky(word x, int n) {
+    uint32_t low = x, high = x >> 32;
+    if (n >= 32) {
+        low = high | (low != 0);
+        high = 0;
+        n -= 32;
+    }
+    return (word)(high >> n) << 32 | (high << 1 << (31 - n) | low >> n | (low >> n << n != low));
+}
+
+#include "routines.h"
+
+ROUTINE word __aeabi_f2d(uint32_t x) { return widen(x, SINGLE); }
+ROUTINE uint32_t __aeabi_d2f(word x) { return narrow(x, SINGLE); }
+ALSO_NAMED(__extendsfdf2, __aeabi_f2d);
+ALSO_NAMED(__truncdfsf2, __aeabi_d2f);

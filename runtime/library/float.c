@@ -1,0 +1,37 @@
+/* The routines of float, and those of the 16-bit formats that go through it. */
+
+#include "routine.h"
+
+typedef uint32_t word;
+typedef int32_t signed_word;
+enum { EXPONENT_BITS = 8, FRACTION_BITS = 23 };
+#define LETTER f
+#define MODE sf
+#define TYPE f32
+
+INLINE int leading_zeros(word x) { return __builtin_clz(x); }
+
+INLINE word multiply_wide(word a, word b, word *low) {
+    uint64_t product = (uint64_t)a * b;
+    *low = product;
+    return product >> 32;
+}
+
+INLINE word shift_right_sticky(word x, int n) { return x >> n | (x >> n << n != x); }
+
+#include "routines.h"
+
+ROUTINE word __aeabi_h2f(uint32_t x) { return widen(x, HALF); }
+ALSO_NAMED(__gnu_h2f_ieee, __aeabi_h2f);
+ROUTINE word __extendbfsf2(uint32_t x) { return widen(x, BFLOAT); }
+
+ROUTINE uint32_t __floatdibf(int64_t n) { return from_int64(n, BFLOAT); }
+ROUTINE uint32_t __floatundibf(uint64_t n) { return from_magnitude(false, n, 64, BFLOAT); }
+
+ROUTINE uint32_t __minicc_fma_f16(uint32_t a, uint32_t b, uint32_t c) {
+    return fused_multiply_add(__aeabi_h2f(a), __aeabi_h2f(b), __aeabi_h2f(c), HALF);
+}
+
+ROUTINE uint32_t __minicc_fma_bf16(uint32_t a, uint32_t b, uint32_t c) {
+    return fused_multiply_add(widen(a, BFLOAT), widen(b, BFLOAT), widen(c, BFLOAT), BFLOAT);
+}

@@ -1,0 +1,21 @@
+//! The sources of the runtime library: soft float, the 16-bit formats and integer helpers.
+//!
+//! They are C, which minicc compiles for its target on first use. `docs/runtime.md` lists the
+//! routines.
+
+macro_rules! embed {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../library/", $name)))),*] };
+}
+
+/// Each file's name and text. Every `.c` file becomes one member of the archive.
+pub const SOURCES: &[(&str, &str)] = embed![
+    "float.c",
+    "double.c",
+    "integer.c",
+    "arithmetic.h",
+    "convert.h",
+    "fma.h",
+    "format.h",
+    "routine.h",
+    "routines.h"
+];
