@@ -1,0 +1,10 @@
+/* The end of a numeric program: one hash for each lane. */
+#ifdef __AMDGCN__
+__global__ void lanes(u64 *hashes) { hashes[threadIdx.x] = run(threadIdx.x); }
+#else
+int printf(const char *, ...);
+int main(void) {
+    for (u32 lane = 0; lane < LANES; lane++)
+        printf("%016llx\n", run(lane));
+}
+#endif
