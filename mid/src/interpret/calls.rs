@@ -1,8 +1,9 @@
 //! Entering and leaving functions, and calls into the library.
 
+use super::execute::compute;
 use super::thread::{Frame, Pause, Thread};
 use super::{Arguments, Code, Machine, Object, Outcome};
-use crate::ir::{Block, Call, Callee, Error, Function, Passed, Signature};
+use crate::ir::{Block, Call, Callee, Error, Function, Meaning, Passed, Routine, Signature};
 use smallvec::SmallVec;
 
 /// Bounds on a thread's stack. Both lie beyond what a real stack of 8 MiB holds.
@@ -32,7 +33,11 @@ impl<'a> Machine<'a> {
         let code = match call.callee {
             Callee::Direct(symbol) => self.code_at(self.addresses[symbol])?,
             Callee::Indirect => self.code_at(values.pop().expect("the callee is an operand"))?,
-            Callee::Runtime(routine) => Code::External(routine.name()),
+            Callee::Runtime(routine) => {
+                let bits = self.call_routine(thread, routine, &call.signature, &values)?;
+                thread.complete(bits);
+                return Ok(None);
+            }
         };
         match code {
             Code::Defined(function) => self.enter(thread, function, &call.signature, &values)?,
@@ -65,6 +70,26 @@ impl<'a> Machine<'a> {
             0 => "call through a null pointer".to_owned(),
             _ => format!("call to address {address:#x}, where there is no function"),
         })
+    }
+
+    /// Does what the routine is defined to do, so no runtime library need be present.
+    fn call_routine(
+        &mut self,
+        thread: &mut Thread,
+        routine: Routine,
+        caller: &Signature,
+        values: &[u64],
+    ) -> Result<u64, String> {
+        let objects = thread.objects.len();
+        let (args, _) =
+            self.receive(thread, &routine.signature(self.module.pointer), caller, values)?;
+        self.free_objects(thread, objects);
+        match routine.meaning() {
+            Meaning::Pure { op, from, to } => return Ok(compute(op, to, from, &args)),
+            Meaning::Copy => self.memory.copy(args[0], args[1], args[2])?,
+            Meaning::Fill => self.memory.modify(args[0], args[2])?.fill(args[1] as u8),
+        }
+        Ok(0)
     }
 
     fn call_library(

@@ -69,10 +69,7 @@ impl<'a> Machine<'a> {
         let [first, second, third] = args;
         let type_of = |index: usize| frame.function.ty(inst.operands()[index]);
         match *inst {
-            Inst::Pure { op, .. } => {
-                let exact = fold::evaluate(op, ty, type_of(0), &args);
-                return Ok(exact.unwrap_or_else(|| estimate(op, first as u32).into()));
-            }
+            Inst::Pure { op, .. } => return Ok(compute(op, ty, type_of(0), &args)),
             Inst::Load { access, .. } => return self.load(first, ty, access),
             Inst::Store { access, .. } => {
                 self.memory.store(first, type_of(1), second)?;
@@ -183,12 +180,16 @@ fn combine(op: AtomicOp, ty: Type, old: u64, operand: u64) -> u64 {
         AtomicOp::Or => Op::Or,
         AtomicOp::Xor => Op::Xor,
     };
-    fold::evaluate(op, ty, ty, &[old, operand]).expect("the operation is exact")
+    compute(op, ty, ty, &[old, operand])
+}
+
+pub(super) fn compute(op: Op, ty: Type, from: Type, args: &[u64]) -> u64 {
+    fold::evaluate(op, ty, from, args).unwrap_or_else(|| estimate(op, args[0] as u32).into())
 }
 
 /// Stands in for the hardware's `f32` estimate: the function computed in double and then rounded,
 /// with subnormals flushed. `libm` gives the same bits on every host.
-pub fn estimate(op: Op, bits: u32) -> u32 {
+fn estimate(op: Op, bits: u32) -> u32 {
     let flush = |x: f32| if x.is_subnormal() { 0.0f32.copysign(x) } else { x };
     let x = f64::from(flush(f32::from_bits(bits)));
     let result = match op {

@@ -2,7 +2,11 @@
 //!
 //! Pointers are plain integers, so an address alone must tell which object it means. Each object
 //! therefore gets pages of its own, with an empty page on either side, and a table maps pages to
-//! objects. With 64-bit addresses a page is 4 GiB, so that no 32-bit index can reach a neighbour.
+//! objects.
+//!
+//! There are two such tables. *Near* memory lies below 4 GiB, and has small pages. It holds
+//! everything if pointers have 32 bits, and otherwise what a GPU reaches by the low half of a
+//! pointer. In *far* memory a page is 4 GiB, so that no 32-bit index can reach a neighbour.
 
 use crate::ir::{Align, Type};
 use rustc_hash::FxHashMap;
@@ -19,19 +23,27 @@ const MIN_ALIGN: u64 = 256;
 
 pub struct Memory {
     pointer: Type,
+    /// Near, then far.
+    arenas: [Arena; 2],
+    regions: Vec<Region>,
+    in_use: u64,
+}
+
+struct Arena {
     page_bits: u32,
+    page_limit: u64,
     /// For each page, an index into `regions`.
     pages: Vec<u32>,
-    regions: Vec<Region>,
     /// Freed regions, by their number of pages.
     freed: FxHashMap<u64, VecDeque<u32>>,
-    in_use: u64,
 }
 
 /// What an allocation is for. It names the memory in errors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Object {
     Named(String),
+    /// The same, for a block's shared variable.
+    Shared(String),
     Local,
     Arguments,
     Heap,
@@ -55,10 +67,15 @@ enum State {
 
 impl Memory {
     pub fn new(pointer: Type) -> Self {
-        let page_bits = if pointer == Type::I64 { 32 } else { MIN_ALIGN.ilog2() };
         // The lowest pages stay empty, so that a member of a null pointer is in no object.
-        let pages = vec![u32::MAX; 256];
-        Self { pointer, page_bits, pages, regions: vec![], freed: FxHashMap::default(), in_use: 0 }
+        let arena = |page_bits: u32, address_bits: u32| Arena {
+            page_bits,
+            page_limit: 1 << (address_bits - page_bits),
+            pages: vec![u32::MAX; 256],
+            freed: FxHashMap::default(),
+        };
+        let arenas = [arena(MIN_ALIGN.ilog2(), 32), arena(32, 56)];
+        Self { pointer, arenas, regions: Vec::new(), in_use: 0 }
     }
 
     /// The integer type of addresses.
@@ -73,12 +90,14 @@ impl Memory {
             return Err(exhausted());
         }
         let align = align.bytes().max(MIN_ALIGN);
-        let page_count = (size + align).div_ceil(1 << self.page_bits).next_power_of_two() + 2;
-        let index = self.find_region(page_count).ok_or_else(exhausted)?;
+        let is_far = self.pointer == Type::I64 && matches!(object, Object::Named(_) | Object::Heap);
+        let arena = &mut self.arenas[usize::from(is_far)];
+        let page_count = (size + align).div_ceil(1 << arena.page_bits).next_power_of_two() + 2;
+        let index = arena.find_region(page_count, &mut self.regions).ok_or_else(exhausted)?;
         let region = &mut self.regions[index as usize];
         // Starting just below a page boundary shows up 64-bit address sums that drop their carry.
         region.base =
-            (((region.first_page + 2) << self.page_bits) - MIN_ALIGN).next_multiple_of(align);
+            (((region.first_page + 2) << arena.page_bits) - MIN_ALIGN).next_multiple_of(align);
         region.bytes.resize(size as usize, 0);
         region.state = State::Writable;
         region.object = object;
@@ -95,13 +114,14 @@ impl Memory {
 
     /// Ends the life of the object that starts at `address`.
     pub fn free(&mut self, address: u64) {
-        let index = self.pages[(address >> self.page_bits) as usize];
-        let region = &mut self.regions[index as usize];
+        let index = self.region_index(address);
+        let region = &mut self.regions[index];
         self.in_use -= region.bytes.len() as u64;
         region.bytes.clear();
         region.bytes.shrink_to(MIN_ALIGN as usize);
         region.state = State::Freed;
-        self.freed.entry(region.page_count).or_default().push_back(index);
+        let freed = &mut self.arenas[arena_of(address)].freed;
+        freed.entry(region.page_count).or_default().push_back(index as u32);
     }
 
     /// Makes the object that starts at `address` read-only.
@@ -165,24 +185,11 @@ impl Memory {
         self.write(address, &bits.to_le_bytes()[..ty.bytes() as usize])
     }
 
-    fn find_region(&mut self, page_count: u64) -> Option<u32> {
-        let first_page = self.pages.len() as u64;
-        let has_room = first_page + page_count <= self.pointer.mask() >> self.page_bits;
-        let freed = self.freed.entry(page_count).or_default();
-        if freed.len() > QUARANTINE || !has_room {
-            return freed.pop_front();
-        }
-        let index = self.regions.len() as u32;
-        self.pages.resize((first_page + page_count) as usize, index);
-        let (bytes, state, object) = (Vec::new(), State::Freed, Object::Local);
-        self.regions.push(Region { first_page, page_count, base: 0, bytes, state, object });
-        Some(index)
-    }
-
     /// Past the last region if the page belongs to none.
     #[inline]
     fn region_index(&self, address: u64) -> usize {
-        self.pages.get((address >> self.page_bits) as usize).map_or(usize::MAX, |&at| at as usize)
+        let arena = &self.arenas[arena_of(address)];
+        arena.pages.get((address >> arena.page_bits) as usize).map_or(usize::MAX, |&at| at as usize)
     }
 
     #[inline]
@@ -215,10 +222,31 @@ impl Memory {
     }
 }
 
+#[inline]
+fn arena_of(address: u64) -> usize {
+    usize::from(address >> 32 != 0)
+}
+
+impl Arena {
+    fn find_region(&mut self, page_count: u64, regions: &mut Vec<Region>) -> Option<u32> {
+        let first_page = self.pages.len() as u64;
+        let has_room = first_page + page_count < self.page_limit;
+        let freed = self.freed.entry(page_count).or_default();
+        if freed.len() > QUARANTINE || !has_room {
+            return freed.pop_front();
+        }
+        let index = regions.len() as u32;
+        self.pages.resize((first_page + page_count) as usize, index);
+        let (bytes, state, object) = (Vec::new(), State::Freed, Object::Local);
+        regions.push(Region { first_page, page_count, base: 0, bytes, state, object });
+        Some(index)
+    }
+}
+
 impl fmt::Display for Object {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Object::Named(name) => name,
+            Object::Named(name) | Object::Shared(name) => name,
             Object::Local => "a local variable",
             Object::Arguments => "an argument list",
             Object::Heap => "a heap block",

@@ -15,7 +15,6 @@ mod memory;
 mod thread;
 
 pub use arguments::Arguments;
-pub use execute::estimate;
 pub use grid::Grid;
 pub use memory::{Memory, Object};
 
@@ -142,7 +141,8 @@ impl<'a> Machine<'a> {
     }
 
     fn place(&mut self, symbol: &SymbolData, size: u64, what: &str) -> Result<u64, Error> {
-        let object = Object::Named(format!("{what} '{}'", symbol.name));
+        let named = if symbol.kind == SymbolKind::Shared { Object::Shared } else { Object::Named };
+        let object = named(format!("{what} '{}'", symbol.name));
         let placed = self.memory.allocate(size, symbol.align, object);
         placed.map_err(|message| Error::new(symbol.loc, message))
     }
