@@ -7,6 +7,7 @@ mod dependencies;
 mod error;
 mod features;
 mod files;
+mod launch;
 mod library;
 mod session;
 mod spelling;
@@ -117,7 +118,12 @@ fn execute(session: &Session) -> Result<i32> {
         else {
             return Err("running IR or a kernel takes one C or IR file".into());
         };
-        return Unit::new(session, path, language).interpret();
+        let unit = &mut Unit::new(session, path, language);
+        if session.target.is_gpu() {
+            return launch::run(unit);
+        }
+        let module = unit.optimize()?.module;
+        return unit.interpret(&module);
     }
     if session.target != Target::ArmLinux {
         return Err("--run needs an operating system: use -target arm, or --interpret".into());

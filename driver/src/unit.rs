@@ -114,14 +114,13 @@ impl<'a> Unit<'a> {
     }
 
     /// Runs `main`, and returns its exit status.
-    pub fn interpret(&mut self) -> Result<i32> {
-        let module = self.optimize()?.module;
+    pub fn interpret(&self, module: &ir::Module) -> Result<i32> {
         let arguments =
             self.session.cli.arguments.iter().map(|argument| argument.to_string_lossy());
         let arguments: Vec<_> =
             [self.path.to_string_lossy()].into_iter().chain(arguments).map(String::from).collect();
         let (stdout, stderr) = (&mut io::stdout(), &mut io::stderr());
-        minicc_runner::program::interpret(&module, &arguments, stdout, stderr)
+        minicc_runner::program::interpret(module, &arguments, stdout, stderr)
             .map_err(|error| self.report(error))
     }
 

@@ -5,6 +5,7 @@
 pub mod filecheck;
 pub mod generate;
 pub mod harness;
+mod kernels;
 mod limits;
 mod lit;
 pub mod random;
@@ -25,10 +26,16 @@ pub fn main(minicc: &Path, find_tool: FindTool) -> ExitCode {
         return filecheck::main();
     }
     let harness = Harness::new(minicc, find_tool);
-    let trials =
-        [lit::trials, runtime::trials, source_forms::trials, limits::trials, generate::trials]
-            .iter()
-            .flat_map(|trials| trials(&harness))
-            .collect();
+    let trials = [
+        lit::trials,
+        runtime::trials,
+        source_forms::trials,
+        limits::trials,
+        generate::trials,
+        kernels::trials,
+    ]
+    .iter()
+    .flat_map(|trials| trials(&harness))
+    .collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -1,7 +1,7 @@
 //! Reading the launch comment.
 
 use super::fill::{Fill, Variables};
-use super::{Argument, Direction, Element, Launch, Tolerance, files};
+use super::{Argument, Direction, Element, Launch, Tolerance, npy};
 use minicc_mid::fold;
 use minicc_mid::interpret::Grid;
 use std::path::Path;
@@ -110,17 +110,17 @@ impl Launch {
             Some(_) => buffer_type(value, variables)?,
             None => (Element::parse(kind)?, 1),
         };
-        let mut shape = vec![length as u64];
+        let (mut shape, mut file) = (vec![length as u64], None);
         let bytes = match (direction, fill) {
             (None, _) => {
                 scalar(element, value, variables)?.to_le_bytes()[..element.bytes()].to_vec()
             }
             (Some(Direction::Out), []) => vec![POISON; length * element.bytes()],
             (Some(Direction::Out), _) => return Err("an 'out' buffer takes no fill".to_owned()),
-            (_, [file]) if file.ends_with(".npy") => {
-                let read = files::read_npy(&folder.join(file), element, length);
+            (_, [path]) if path.ends_with(".npy") => {
+                let read = npy::read(file.insert(folder.join(path)), element, length);
                 let bytes;
-                (shape, bytes) = read.map_err(|error| format!("cannot read '{file}': {error}"))?;
+                (shape, bytes) = read.map_err(|error| format!("cannot read '{path}': {error}"))?;
                 bytes
             }
             (_, [rule]) => {
@@ -134,7 +134,7 @@ impl Launch {
             }
         };
         let (name, offset) = (name.to_owned(), line.offset);
-        self.arguments.push(Argument { name, element, direction, bytes, shape, offset });
+        self.arguments.push(Argument { name, element, direction, bytes, file, shape, offset });
         Ok(())
     }
 }

@@ -4,8 +4,8 @@
 
 mod comment;
 mod element;
-mod files;
 mod fill;
+mod npy;
 mod results;
 mod signature;
 
@@ -18,6 +18,7 @@ use crate::program::CLibrary;
 use minicc_mid::interpret::{Grid, Machine, Memory, Object, find_function};
 use minicc_mid::ir::{Error, Loc, Module};
 use std::io::Write;
+use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
 pub struct Launch {
@@ -38,6 +39,8 @@ pub struct Argument {
     /// `None` for a scalar.
     pub direction: Option<Direction>,
     pub bytes: Vec<u8>,
+    /// The `.npy` file that filled it.
+    pub file: Option<PathBuf>,
     /// Only a buffer from a `.npy` file has more than one axis.
     shape: Vec<u64>,
     /// Where its line starts in the source.

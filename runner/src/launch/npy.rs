@@ -1,13 +1,13 @@
-//! Buffers in files: raw, and in NumPy's `.npy` format.
+//! Buffers in NumPy's `.npy` format.
 
-use super::{Argument, Element, Launch};
+use super::{Argument, Element};
 use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
 use std::fs;
 use std::io::{self, Error};
 use std::path::Path;
 
 /// The shape and the bytes of an array that must have `length` elements of the type.
-pub fn read_npy(path: &Path, element: Element, length: usize) -> io::Result<(Vec<u64>, Vec<u8>)> {
+pub fn read(path: &Path, element: Element, length: usize) -> io::Result<(Vec<u64>, Vec<u8>)> {
     let file = fs::read(path)?;
     let mut data = &file[..];
     let header = NpyHeader::from_reader(&mut data)?;
@@ -26,21 +26,9 @@ pub fn read_npy(path: &Path, element: Element, length: usize) -> io::Result<(Vec
     Err(Error::other(problem))
 }
 
-impl Launch {
-    /// Writes each buffer to `NAME.bin` and `NAME.npy` in `folder`.
-    pub fn dump(&self, folder: &Path) -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        for buffer in self.buffers() {
-            let path = folder.join(&buffer.name);
-            fs::write(path.with_extension("bin"), &buffer.bytes)?;
-            fs::write(path.with_extension("npy"), buffer.to_npy()?)?;
-        }
-        Ok(())
-    }
-}
-
 impl Argument {
-    fn to_npy(&self) -> io::Result<Vec<u8>> {
+    /// The buffer as the contents of a `.npy` file.
+    pub fn to_npy(&self) -> io::Result<Vec<u8>> {
         let options = WriteOptions::new_header_only().dtype(numpy_type(self.element));
         let mut file = options.shape(&self.shape).writer(Vec::new()).write_header_only()?;
         file.extend(&self.bytes);
