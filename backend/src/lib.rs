@@ -1,7 +1,20 @@
 //! The back end: from SSA to ARM and AMDGCN assembly.
 //!
-//! It never sees a syntax tree.
+//! It never sees a syntax tree. `passes.rs` lists the stages, and is the place to start reading.
 
+mod amdgcn;
+mod arm;
+mod assembly;
+mod combine;
+mod legalize;
+mod machine;
+mod passes;
+mod pipeline;
+mod regalloc;
+mod select;
+mod settings;
 mod target;
 
+pub use pipeline::{Dump, compile, optimize, pass_names, runnable_passes};
+pub use settings::{Level, Settings};
 pub use target::Target;

@@ -1,6 +1,8 @@
 //! The machines that code can be made for, by the names that the command line gives them.
 
-use minicc_mid::ir::Type;
+use crate::legalize::Action;
+use crate::{amdgcn, arm};
+use minicc_mid::ir::{Align, Op, Type};
 use target_lexicon::{Architecture, ArmArchitecture, Environment, OperatingSystem, Triple};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +71,15 @@ impl Target {
 
     pub fn is_gpu(self) -> bool {
         self == Target::Amdgcn
+    }
+
+    pub(crate) fn stack_align(self) -> Align {
+        Align::new(if self.is_gpu() { 16 } else { 8 })
+    }
+
+    /// What legalization must do with `op`, whose result has the type `ty` and first operand `from`.
+    pub(crate) fn action(self, op: Op, ty: Type, from: Type) -> Action {
+        if self.is_gpu() { amdgcn::action(op, ty, from) } else { arm::action(op, ty, from) }
     }
 
     /// The integer type of addresses.

@@ -130,7 +130,7 @@ fn is_well_typed(func: &Function, value: Value) -> bool {
         Inst::CompareSwap { access, .. } => {
             ty.is_int() && is_storable(ty) && types == [address(access), ty, ty]
         }
-        Inst::Fence | Inst::Barrier => ty == Type::Void,
+        Inst::Fence | Inst::Trap | Inst::Barrier => ty == Type::Void,
         Inst::Call(call) => is_valid_call(func, call) && ty == call.signature.result_type(pointer),
         Inst::VaStart => func.signature.named.is_some() && ty == pointer,
         Inst::Alloca { .. } => is(&[pointer], pointer),

@@ -215,6 +215,11 @@ impl Function {
         self.insts.len()
     }
 
+    /// Every value that there has ever been, whether or not it is still in a block.
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        self.insts.keys()
+    }
+
     pub fn ty(&self, value: Value) -> Type {
         self.types[value]
     }

@@ -55,6 +55,8 @@ pub enum Inst {
     },
     /// Orders all memory accesses before it with all after it, for every thread.
     Fence,
+    /// Like [`Exit::Trap`], for where a block must go on.
+    Trap,
 
     Call(Box<Call>),
     /// The address of the first unnamed argument. Each one takes a whole number of 4-byte words,
@@ -258,7 +260,7 @@ macro_rules! operands {
             Inst::Call(call) => $($borrow)+ call.args,
             Inst::Asm(asm) => $($borrow)+ asm.args,
             Inst::Param | Inst::Bits(_) | Inst::Symbol(_) | Inst::Slot(_)
-            | Inst::Fence | Inst::VaStart | Inst::StackSave
+            | Inst::Fence | Inst::Trap | Inst::VaStart | Inst::StackSave
             | Inst::Grid { .. } | Inst::Barrier => $($borrow)+ [],
         }
     };
@@ -271,6 +273,15 @@ impl Inst {
 
     pub fn operands_mut(&mut self) -> &mut [Value] {
         operands!(self, slice::from_mut, &mut)
+    }
+
+    /// For a load, a store or an atomic operation, whose first operand is then its address.
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        match self {
+            Inst::Load { access, .. } | Inst::Store { access, .. } => Some(access),
+            Inst::Atomic { access, .. } | Inst::CompareSwap { access, .. } => Some(access),
+            _ => None,
+        }
     }
 
     /// A constant lies in no block, and so is available everywhere.

@@ -4,7 +4,7 @@
 
 use super::Op::{self, *};
 use super::Type::{self, *};
-use super::{Passed, Signature};
+use super::{Call, Callee, Inst, Passed, Signature, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Routine(u8);
@@ -74,10 +74,10 @@ const ROUTINES: &[(&str, Meaning)] = &[
     ("__minicc_fma_f64", pure(Fma, F64, F64)),
     ("__minicc_sqrt_f32", pure(FSqrt, F32, F32)),
     ("__minicc_sqrt_f64", pure(FSqrt, F64, F64)),
-    ("__aeabi_ldivmod", pure(SDiv, I64, I64)),
-    ("__aeabi_uldivmod", pure(UDiv, I64, I64)),
-    ("__minicc_srem_i64", pure(SRem, I64, I64)),
-    ("__minicc_urem_i64", pure(URem, I64, I64)),
+    ("__divdi3", pure(SDiv, I64, I64)),
+    ("__udivdi3", pure(UDiv, I64, I64)),
+    ("__moddi3", pure(SRem, I64, I64)),
+    ("__umoddi3", pure(URem, I64, I64)),
 ];
 
 impl Routine {
@@ -109,6 +109,15 @@ impl Routine {
             Meaning::Fill => (&[Passed::Pointer, Passed::Scalar(I32), size][..], None),
         };
         Signature { params: params.into(), result, named: None }
+    }
+
+    pub fn call(self, args: &[Value], pointer: Type) -> Inst {
+        let call = Call {
+            callee: Callee::Runtime(self),
+            signature: self.signature(pointer),
+            args: args.into(),
+        };
+        Inst::Call(Box::new(call))
     }
 
     /// Whether its result depends on its arguments alone, and is all that it does.

@@ -35,6 +35,14 @@ impl Passed {
             Passed::Pointer | Passed::Aggregate { .. } => pointer,
         }
     }
+
+    /// Its size and alignment in memory.
+    pub fn layout(self, pointer: Type) -> (u32, Align) {
+        match self {
+            Passed::Aggregate { size, align } => (size, align),
+            scalar => (scalar.ty(pointer).bytes(), Align::of(scalar.ty(pointer))),
+        }
+    }
 }
 
 impl Signature {

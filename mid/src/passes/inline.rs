@@ -47,7 +47,7 @@ pub fn run(module: &mut Module, limits: Limits, tidy: impl Fn(&mut Function)) {
             unreachable!()
         };
         let mut room = MAX_CALLER_SIZE;
-        let changed = inline_calls(func, |call| {
+        let changed = inline_calls(func, Locate::InCallee, |call| {
             let Callee::Direct(symbol) = call.callee else { return None };
             let (at, size) = chosen[symbol]?;
             room = room.checked_sub(size)?;
@@ -112,9 +112,18 @@ pub fn callees_first(module: &Module) -> Vec<usize> {
     order
 }
 
+/// Which source locations the copied instructions get.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Locate {
+    InCallee,
+    /// For a body that does not come from the user's source.
+    AtCall,
+}
+
 /// Inlines each call for which `choose` gives a body. Tells whether there were any.
 pub fn inline_calls<'a>(
     func: &mut Function,
+    locate: Locate,
     mut choose: impl FnMut(&Call) -> Option<&'a Function>,
 ) -> bool {
     let original_blocks = func.blocks.len();
@@ -124,7 +133,7 @@ pub fn inline_calls<'a>(
             if let Inst::Call(call) = &func[func.blocks[block].insts[index]]
                 && let Some(callee) = choose(call)
             {
-                inline_call(func, block, index, callee);
+                inline_call(func, block, index, callee, locate);
             }
         }
     }
@@ -136,7 +145,7 @@ pub fn inline_calls<'a>(
     changed
 }
 
-fn inline_call(func: &mut Function, block: Block, index: usize, callee: &Function) {
+fn inline_call(func: &mut Function, block: Block, index: usize, callee: &Function, locate: Locate) {
     let (call, rest) = func.split_block(block, index);
     let loc = func.loc(call);
     let mut args: smallvec::SmallVec<_> = func[call].operands().into();
@@ -158,19 +167,25 @@ fn inline_call(func: &mut Function, block: Block, index: usize, callee: &Functio
         let result = func.add_param(rest, func.ty(call), loc);
         func.replace(call, result);
     }
-    let entry = copy_body(func, callee, rest);
+    let entry =
+        copy_body(func, callee, rest, |own| if locate == Locate::AtCall { loc } else { own });
     func.blocks[block].terminator = Terminator::jump(Edge { to: entry, args }, loc);
 }
 
 /// Copies all of `callee` into `func`, with each return a jump to `rest`. Gives the copy's entry.
-fn copy_body(func: &mut Function, callee: &Function, rest: Block) -> Block {
+fn copy_body(
+    func: &mut Function,
+    callee: &Function,
+    rest: Block,
+    locate: impl Fn(Loc) -> Loc,
+) -> Block {
     let first_block = func.blocks.len();
     let copy_of = |block: Block| Block::new(first_block + block.index());
     let mut copies: SecondaryMap<Value, Option<Value>> =
         SecondaryMap::with_capacity(callee.value_count());
     for value in callee.blocks.values().flat_map(BlockData::values) {
         copies[value] =
-            Some(func.create(callee[value].clone(), callee.ty(value), callee.loc(value)));
+            Some(func.create(callee[value].clone(), callee.ty(value), locate(callee.loc(value))));
     }
     let mut copy = |func: &mut Function, value: Value| {
         *copies[value].get_or_insert_with(|| match callee[value] {
@@ -180,6 +195,7 @@ fn copy_body(func: &mut Function, callee: &Function, rest: Block) -> Block {
     };
     for original in callee.blocks.values() {
         let mut data = original.clone();
+        data.terminator.loc = locate(data.terminator.loc);
         for value in data.params.iter_mut().chain(&mut data.insts) {
             let operands = callee[*value].operands();
             *value = copy(func, *value);

@@ -197,6 +197,7 @@ impl<'a> Parser<'a> {
             }
             "compare_swap" => Inst::CompareSwap { access: self.access()?, args },
             "fence" => Inst::Fence,
+            "trap_here" => Inst::Trap,
             "va_start" => Inst::VaStart,
             "alloca" => Inst::Alloca { size: one },
             "stack_save" => Inst::StackSave,

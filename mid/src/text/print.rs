@@ -227,6 +227,7 @@ impl<'a> Printer<'a> {
             Inst::Atomic { op, access, .. } => write!(f, "atomic {} {access}", op.spelling()),
             Inst::CompareSwap { access, .. } => write!(f, "compare_swap {access}"),
             Inst::Fence => f.write_str("fence"),
+            Inst::Trap => f.write_str("trap_here"),
             Inst::VaStart => f.write_str("va_start"),
             Inst::Alloca { .. } => f.write_str("alloca"),
             Inst::StackSave => f.write_str("stack_save"),

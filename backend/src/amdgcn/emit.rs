@@ -1,0 +1,143 @@
+//! Writes AMDGCN assembly, as llvm-mc reads it, for a version 6 code object.
+
+use super::descriptor::{Descriptor, resources};
+use super::inputs::SharedMemory;
+use super::opcodes::S_WAITCNT;
+use super::{EXEC, VCC};
+use crate::assembly::{Elf, label, mnemonic, symbol_name};
+use crate::machine::branches::layout;
+use crate::machine::*;
+use cranelift_entity::SecondaryMap;
+use minicc_mid::ir::{Align, Block};
+use std::fmt::{self, Display, Formatter};
+
+/// A branch reaches 128 KiB either way. No instruction is longer than 8 bytes, and a block's
+/// branches, even far ones, are no longer than this many instructions.
+const BRANCH_REACH: usize = (128 << 10) / 8;
+const BRANCHES_LENGTH: usize = 7;
+
+pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
+    let (module, target) = (elf.module, elf.settings.target);
+    let target = format!("{}--{}", target.triple(), target.cpu());
+    writeln!(f, "\t.amdgcn_target \"{target}\"\n\t.amdhsa_code_object_version 6")?;
+    module.assembly.iter().try_for_each(|text| writeln!(f, "\t.text\n{text}"))?;
+
+    let shared = SharedMemory::new(module);
+    let mut kernels = Vec::new();
+    for ((func, machine), resources) in
+        module.functions.iter().zip(functions).zip(resources(module, functions))
+    {
+        function(f, elf, machine)?;
+        if let Some(descriptor) = Descriptor::new(func, &module.symbols, &shared, resources) {
+            descriptor.write(f)?;
+            kernels.push(descriptor);
+        }
+    }
+    // The instruction prefetcher reads past the last function, and must find `s_nop` there.
+    writeln!(f, "\n\t.text\n\t.p2alignl 6, 0xbf800000\n\t.fill 256, 4, 0xbf800000")?;
+    elf.data(f)?;
+
+    writeln!(
+        f,
+        "\n\t.amdgpu_metadata\n---\namdhsa.version:\n  - 1\n  - 2\namdhsa.target: {target}"
+    )?;
+    writeln!(f, "amdhsa.kernels:{}", if kernels.is_empty() { " []" } else { "" })?;
+    kernels.iter().try_for_each(|kernel| kernel.write_metadata(f))?;
+    writeln!(f, "...\n\t.end_amdgpu_metadata")
+}
+
+fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
+    elf.begin_function(f, func.symbol, Align::new(if func.kernel.is_some() { 256 } else { 4 }))?;
+    let layout = layout(func);
+    let mut span: SecondaryMap<Block, (usize, usize)> = SecondaryMap::new();
+    layout.iter().fold(0, |start, placed| {
+        span[placed.block] =
+            (start, start + func.blocks[placed.block].insts.len() + BRANCHES_LENGTH);
+        span[placed.block].1
+    });
+    for placed in layout {
+        let here = label(func.symbol, placed.block);
+        if placed.needs_label {
+            writeln!(f, "{here}:")?;
+        }
+        func.blocks[placed.block].insts.iter().try_for_each(|inst| instruction(f, elf, inst))?;
+        for (index, (condition, to)) in placed.branches.into_iter().enumerate() {
+            let target = label(func.symbol, to);
+            match condition {
+                _ if span[placed.block].1.abs_diff(span[to].0) + BRANCHES_LENGTH
+                    >= BRANCH_REACH =>
+                {
+                    far_branch(f, condition, target, format_args!("{here}_{index}"))
+                }
+                Some(condition) => writeln!(f, "\ts_cbranch_{} {target}", condition.0),
+                None => writeln!(f, "\ts_branch {target}"),
+            }?;
+        }
+    }
+    elf.end_function(f, func.symbol)
+}
+
+/// Adds the distance to the program counter. `name` is unique, for the labels that this needs.
+fn far_branch(
+    f: &mut Formatter,
+    condition: Option<Condition>,
+    target: impl Display,
+    name: impl Display,
+) -> fmt::Result {
+    condition
+        .iter()
+        .try_for_each(|condition| writeln!(f, "\ts_cbranch_{} {name}_past", condition.1))?;
+    writeln!(f, "\ts_getpc_b64 vcc\n{name}:")?;
+    writeln!(f, "\ts_add_u32 vcc_lo, vcc_lo, ({target}-{name})&4294967295")?;
+    writeln!(f, "\ts_addc_u32 vcc_hi, vcc_hi, ({target}-{name})>>32")?;
+    writeln!(f, "\ts_setpc_b64 vcc\n{name}_past:")
+}
+
+fn instruction(f: &mut Formatter, elf: &Elf, inst: &MInst) -> fmt::Result {
+    let operands = mnemonic(f, inst)?;
+    for (index, operand) in operands.enumerate() {
+        f.write_str(if index == 0 || matches!(operand, Operand::Modifier(..)) {
+            " "
+        } else {
+            ", "
+        })?;
+        match *operand {
+            Operand::Reg(operand) => register(f, operand),
+            Operand::Imm(number @ -16..=64) => write!(f, "{number}"),
+            Operand::Imm(number) => write!(f, "{:#x}", number as u32),
+            Operand::Symbol(symbol, distance) => {
+                let half = if inst.is(&super::opcodes::S_ADD_U32) { "lo" } else { "hi" };
+                write!(
+                    f,
+                    "{}@rel32@{half}+{distance}",
+                    symbol_name(&elf.module.symbols[symbol].name)
+                )
+            }
+            Operand::Name(name) | Operand::Modifier(name, None) => f.write_str(name),
+            Operand::Modifier(counter, Some(count)) if inst.is(&S_WAITCNT) => {
+                write!(f, "{counter}({count})")
+            }
+            Operand::Modifier(name, Some(number)) => write!(f, "{name}:{number}"),
+            other => unreachable!("{other:?} is not an operand of AMDGCN assembly"),
+        }?;
+    }
+    writeln!(f)
+}
+
+fn register(f: &mut Formatter, operand: RegOperand) -> fmt::Result {
+    if let Some((_, name)) = [(VCC, "vcc"), (EXEC, "exec")]
+        .iter()
+        .find(|it| it.0.is_same_register(&Operand::Reg(operand)))
+    {
+        return f.write_str(name);
+    }
+    let (minus, bar) = (if operand.neg { "-" } else { "" }, if operand.abs { "|" } else { "" });
+    let (letter, first) = (
+        if operand.class.bank == Bank::Scalar { 's' } else { 'v' },
+        operand.index.ok_or(fmt::Error)?,
+    );
+    match operand.class.width {
+        1 => write!(f, "{minus}{bar}{letter}{first}{bar}"),
+        width => write!(f, "{minus}{bar}{letter}[{first}:{}]{bar}", first + width - 1),
+    }
+}

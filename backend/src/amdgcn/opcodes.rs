@@ -1,0 +1,62 @@
+//! The gfx942 instructions that the back end uses.
+//!
+//! The assembler picks the shortest encoding that fits. Comparisons and memory instructions are
+//! listed by family: a suffix operand completes the name.
+
+use crate::machine::{CALLS, Condition, opcodes};
+
+pub const VALU: u32 = 1;
+/// Has a 4-byte encoding: the only kind that can take a literal, and only as its first source.
+pub const SHORT: u32 = 1 << 1;
+pub const COMMUTES: u32 = 1 << 2;
+/// Runs on the transcendental unit.
+pub const TRANS: u32 = 1 << 3;
+/// Memory, by which counter tracks it. A flat access may turn out to be either of two kinds.
+pub const VMEM: u32 = 1 << 4;
+pub const LDS: u32 = 1 << 5;
+pub const SMEM: u32 = 1 << 6;
+pub const STORES: u32 = 1 << 7;
+/// Leaves the function, so nothing may be in flight.
+pub const LEAVES: u32 = 1 << 8;
+
+opcodes! {
+    [0] S_MOV_B32 S_MOV_B64 S_CSELECT_B32 S_CSELECT_B64 S_CMP;
+    [0] S_ADD_U32 S_ADDC_U32 S_SUB_U32 S_SUBB_U32 S_MUL_I32 S_MUL_HI_U32 S_MUL_HI_I32 S_MIN_U32;
+    [0] S_AND_B32 S_OR_B32 S_XOR_B32 S_AND_B64 S_ANDN2_B64 S_OR_B64 S_XOR_B64;
+    [0] S_LSHL_B32 S_LSHR_B32 S_ASHR_I32 S_LSHL_B64 S_LSHR_B64 S_ASHR_I64;
+    [0] S_SEXT_I32_I8 S_SEXT_I32_I16 S_FLBIT_I32_B32 S_FF1_I32_B32 S_BCNT1_I32_B32;
+    [0] S_AND_SAVEEXEC_B64 S_OR_SAVEEXEC_B64 S_GETPC_B64;
+    [0] S_WAITCNT S_NOP S_BARRIER S_TRAP S_ENDPGM BUFFER_WBL2 BUFFER_INV;
+    [LEAVES] S_SETPC_B64;
+    [LEAVES | CALLS] S_SWAPPC_B64;
+
+    [VALU | SHORT] V_MOV_B32 V_SUB_U32 V_LSHLREV_B32 V_LSHRREV_B32 V_ASHRREV_I32 V_FFBH_U32 V_FFBL_B32;
+    [VALU | SHORT | COMMUTES] V_ADD_U32 V_AND_B32 V_OR_B32 V_XOR_B32 V_MIN_U32;
+    [VALU] V_MOV_B64 V_CNDMASK_B32 V_CMP V_ADD_CO_U32 V_ADDC_CO_U32 V_SUBB_CO_U32;
+    [VALU] V_MUL_LO_U32 V_MUL_HI_U32 V_MUL_HI_I32 V_BFE_U32 V_BFE_I32 V_BCNT_U32_B32 V_PERM_B32;
+    [VALU] V_LSHL_ADD_U32 V_LSHL_ADD_U64 V_LSHLREV_B64 V_LSHRREV_B64 V_ASHRREV_I64;
+    [VALU] V_MBCNT_LO_U32_B32 V_MBCNT_HI_U32_B32 V_READLANE_B32 V_WRITELANE_B32;
+
+    [VALU | SHORT] V_SUB_F16 V_SUB_F32;
+    [VALU | SHORT | COMMUTES] V_ADD_F16 V_ADD_F32 V_MUL_F16 V_MUL_F32 V_MIN_F16 V_MIN_F32 V_MAX_F16 V_MAX_F32;
+    [VALU] V_ADD_F64 V_MUL_F64 V_MIN_F64 V_MAX_F64 V_FMA_F16 V_FMA_F32 V_FMA_F64 V_LDEXP_F64 V_CVT;
+    [VALU] V_DIV_SCALE_F32 V_DIV_SCALE_F64 V_DIV_FMAS_F32 V_DIV_FMAS_F64 V_DIV_FIXUP_F32 V_DIV_FIXUP_F64;
+    [VALU | TRANS] V_RCP_F32 V_RCP_F64 V_RCP_IFLAG_F32 V_RSQ_F32 V_RSQ_F64 V_SQRT_F16 V_SQRT_F32 V_EXP_F32 V_LOG_F32;
+
+    [SMEM] S_LOAD_DWORD S_LOAD_DWORDX2;
+    [VMEM] GLOBAL_LOAD SCRATCH_LOAD;
+    [VMEM | STORES] GLOBAL_STORE SCRATCH_STORE GLOBAL_ATOMIC;
+    [VMEM | LDS] FLAT_LOAD;
+    [VMEM | LDS | STORES] FLAT_STORE FLAT_ATOMIC;
+    [LDS] DS DS_BPERMUTE_B32;
+
+    /// `result, symbol` and `result, place in the frame`: short sequences, which `frame` expands.
+    [0] SYMBOL_ADDRESS FRAME_ADDRESS;
+    /// `mask`: ends a block whose lanes may part. Those in the mask take the first edge.
+    [0] LANE_BRANCH;
+}
+
+pub const SCC_SET: Condition = Condition("scc1", "scc0");
+pub const NO_LANES: Condition = Condition("execz", "execnz");
+/// The condition after a `LANE_BRANCH`, until `exec_mask` replaces both.
+pub const IN_MASK: Condition = Condition("in_mask", "not_in_mask");

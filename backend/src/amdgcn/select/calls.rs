@@ -1,0 +1,356 @@
+//! How kernels and device functions get their arguments, and how a call passes them.
+//!
+//! A kernel's arguments are in memory, at an address in `s[0:1]`. A device function takes words in
+//! `v0` to `v30`, and the rest at the bottom of its frame; it returns in `v0` and `v1`. With each
+//! call go the launch's coordinates, in the registers that clang uses for them.
+
+use super::super::inputs::{HIDDEN_BLOCK_DIM, HIDDEN_GRID_DIM, Inputs, KernelArguments};
+use super::super::opcodes::*;
+use super::super::{SGPR, SGPR_PAIR, VGPR};
+use super::Gpu;
+use super::memory::OFF;
+use super::operands::Source;
+use crate::machine::*;
+use minicc_mid::ir::*;
+
+const ARGUMENT_VGPRS: u32 = 31;
+const CALLEE: u8 = 16;
+const RETURN_ADDRESS: u8 = 30;
+
+/// A value that is set up once, when the function starts. Each depends only on those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fixture {
+    /// The three axes of `threadIdx`, ten bits each.
+    ThreadIds,
+    BlockId(u8),
+    ReturnAddress,
+    /// The address of a kernel's arguments, and of the hidden ones.
+    Arguments,
+    HiddenArguments,
+    ThreadId(u8),
+    BlockDim(u8),
+    GridDim(u8),
+    LaneNumber,
+}
+
+/// Those that have been asked for.
+#[derive(Default)]
+pub struct Launch(std::collections::BTreeMap<Fixture, Part>);
+
+const PASSED_ON: [Fixture; 5] = [
+    Fixture::ThreadIds,
+    Fixture::BlockId(0),
+    Fixture::BlockId(1),
+    Fixture::BlockId(2),
+    Fixture::HiddenArguments,
+];
+
+impl Fixture {
+    fn class(self) -> Class {
+        match self {
+            Fixture::ThreadIds | Fixture::ThreadId(_) | Fixture::LaneNumber => VGPR,
+            Fixture::ReturnAddress | Fixture::Arguments | Fixture::HiddenArguments => SGPR_PAIR,
+            _ => SGPR,
+        }
+    }
+
+    /// Where it is on entry, unless it has to be computed.
+    fn register(self, is_kernel: bool) -> Option<u8> {
+        match (self, is_kernel) {
+            (Fixture::ThreadIds | Fixture::Arguments, true) => Some(0),
+            (Fixture::BlockId(axis), true) => Some(2 + axis),
+            (Fixture::ThreadIds, false) => Some(31),
+            (Fixture::HiddenArguments, false) => Some(8),
+            (Fixture::BlockId(axis), false) => Some(12 + axis),
+            (Fixture::ReturnAddress, false) => Some(RETURN_ADDRESS),
+            _ => None,
+        }
+    }
+}
+
+/// Where one word of an argument travels.
+#[derive(Clone, Copy)]
+enum Place {
+    Register(u8),
+    Stack(i32),
+}
+
+/// The places of each argument's words, and the bytes of stack that they take.
+fn places(signature: &Signature) -> (Vec<Vec<Place>>, u32) {
+    let (mut registers, mut stack) = (0, 0);
+    let mut place = |passed: Passed| {
+        if registers < ARGUMENT_VGPRS && !matches!(passed, Passed::Aggregate { .. }) {
+            registers += 1;
+            Place::Register(registers as u8 - 1)
+        } else {
+            stack += 4;
+            Place::Stack(stack as i32 - 4)
+        }
+    };
+    let words = |passed: Passed| {
+        (0..passed.layout(Type::I64).0.div_ceil(4)).map(|_| place(passed)).collect()
+    };
+    (signature.arguments().map(words).collect(), stack)
+}
+
+impl Gpu<'_> {
+    fn fixture(&mut self, fixture: Fixture) -> Part {
+        *self.launch.0.entry(fixture).or_insert_with(|| self.out.machine.new_vreg(fixture.class()))
+    }
+
+    pub fn coordinate(&mut self, query: GridQuery, axis: u8) -> Part {
+        self.fixture(match query {
+            GridQuery::ThreadIdx => Fixture::ThreadId(axis),
+            GridQuery::BlockIdx => Fixture::BlockId(axis),
+            GridQuery::BlockDim => Fixture::BlockDim(axis),
+            GridQuery::GridDim => Fixture::GridDim(axis),
+        })
+    }
+
+    pub fn lane_number(&mut self) -> Part {
+        self.fixture(Fixture::LaneNumber)
+    }
+
+    pub fn call(&mut self, value: Value, call: &Call) -> Result<(), Error> {
+        let callee = match call.callee {
+            Callee::Direct(symbol) => {
+                self.out.compute(SGPR_PAIR, &SYMBOL_ADDRESS, [Operand::Symbol(symbol, 0)])
+            }
+            Callee::Indirect
+                if let Some(&address) = call.args.last().filter(|&&it| !self.is_vector(it)) =>
+            {
+                let address = self.source(address);
+                self.in_bank(address, Bank::Scalar)
+            }
+            Callee::Indirect => {
+                return self
+                    .out
+                    .unsupported("a call through a pointer that may differ between threads");
+            }
+            Callee::Runtime(routine) => {
+                return self.out.unsupported(&format!("a call of {}", routine.name()));
+            }
+        };
+        let mut operands: Operands = [
+            Operand::real(SGPR_PAIR, RETURN_ADDRESS).written(),
+            callee.read().with(|it| it.index = Some(CALLEE)),
+        ][..]
+            .into();
+        let (places, stack_bytes) = places(&call.signature);
+        self.out.machine.outgoing_bytes = self.out.machine.outgoing_bytes.max(stack_bytes);
+        for ((passed, &arg), places) in call.signature.arguments().zip(call.arguments()).zip(places)
+        {
+            let source = self.source(arg);
+            for (index, place) in places.into_iter().enumerate() {
+                let word = match passed {
+                    Passed::Aggregate { .. } => self.word_at(source, 4 * index as u32),
+                    _ => self.in_bank(source.word(index as u8), Bank::Vector),
+                };
+                match place {
+                    Place::Register(index) => operands.push(word.read().pinned(index)),
+                    Place::Stack(offset) => {
+                        let operands = [
+                            Operand::Suffix("_dword"),
+                            OFF,
+                            word.read(),
+                            Operand::Frame(Area::Outgoing, offset),
+                        ];
+                        self.out.emit(&SCRATCH_STORE, operands);
+                    }
+                }
+            }
+        }
+        for fixture in PASSED_ON {
+            operands.extend(
+                fixture.register(false).map(|index| self.fixture(fixture).read().pinned(index)),
+            );
+        }
+        let result = self.out.wanted[value];
+        let words: Vec<_> = result
+            .iter()
+            .flat_map(|it| it.words())
+            .map(|_| self.out.machine.new_vreg(VGPR))
+            .collect();
+        operands.extend(words.iter().zip(0..).map(|(word, index)| word.write().pinned(index)));
+        self.out.emit(&S_SWAPPC_B64, operands);
+        result.into_iter().for_each(|result| self.collect_into(result, &words));
+        Ok(())
+    }
+
+    fn word_at(&mut self, flat_address: Source, offset: u32) -> Part {
+        let offset = Source::Bits(offset.into(), Type::I64);
+        let address = self.temporary(
+            super::super::VGPR_PAIR,
+            &V_LSHL_ADD_U64,
+            &[flat_address, 0.into(), offset],
+        );
+        let (word, address) =
+            (self.out.machine.new_vreg(VGPR), self.in_bank(address, Bank::Vector));
+        self.out.emit(&FLAT_LOAD, [Operand::Suffix("_dword"), word.write(), address.read()]);
+        word
+    }
+
+    fn collect_into(&mut self, result: Part, words: &[Part]) {
+        self.out.emit(
+            &COLLECT,
+            [result.write()].into_iter().chain(words.iter().map(|word| word.read())),
+        );
+    }
+
+    pub fn return_(&mut self, result: Option<Value>) {
+        if self.func.kernel.is_some() {
+            return self.out.emit(&S_ENDPGM, []);
+        }
+        let mut operands = vec![self.fixture(Fixture::ReturnAddress).read()];
+        if let Some(result) = result {
+            let source = self.source(result);
+            let words = 0..self.class(result, Bank::Vector).width;
+            operands.extend(
+                words.map(|index| {
+                    self.in_bank(source.word(index), Bank::Vector).read().pinned(index)
+                }),
+            );
+        }
+        self.out.emit(&S_SETPC_B64, operands);
+    }
+
+    /// Runs last, when it is known which parameters and fixtures are used.
+    pub fn receive_parameters(&mut self) {
+        let is_kernel = self.func.kernel.is_some();
+        let arguments = KernelArguments::of(self.func);
+        let computed: Vec<_> = self
+            .launch
+            .0
+            .clone()
+            .into_iter()
+            .filter(|it| it.0.register(is_kernel).is_none())
+            .collect();
+        let mut pinned =
+            if is_kernel { self.load_arguments(&arguments) } else { self.take_arguments() };
+        computed
+            .into_iter()
+            .for_each(|(fixture, part)| self.compute_fixture(fixture, part, &arguments));
+        let given =
+            self.launch.0.iter().filter_map(|(fixture, part)| {
+                Some(part.write().pinned(fixture.register(is_kernel)?))
+            });
+        pinned.extend(given);
+        self.out.emit_first(&ENTRY, pinned);
+    }
+
+    fn wanted_parameters<T>(&self, places: impl IntoIterator<Item = T>) -> Vec<(Part, Passed, T)> {
+        let params = self.func.blocks[Block::ENTRY]
+            .params
+            .iter()
+            .zip(self.func.signature.arguments())
+            .zip(places);
+        params
+            .filter_map(|((&param, passed), place)| Some((self.out.wanted[param]?, passed, place)))
+            .collect()
+    }
+
+    /// Gives the operands that are in registers on entry, of which a kernel's arguments are none.
+    fn load_arguments(&mut self, arguments: &KernelArguments) -> Vec<Operand> {
+        for (result, passed, &offset) in self.wanted_parameters(&arguments.offsets) {
+            let base = self.fixture(Fixture::Arguments);
+            match passed {
+                Passed::Aggregate { .. } => self.offset_address(result, base, offset),
+                _ => self.load_field(result, base, offset, None),
+            }
+        }
+        Vec::new()
+    }
+
+    /// Gives the operands that are in registers on entry.
+    fn take_arguments(&mut self) -> Vec<Operand> {
+        let (places, stack_bytes) = places(&self.func.signature);
+        self.out.machine.incoming_bytes = stack_bytes;
+        let mut pinned = Vec::new();
+        for (result, passed, places) in self.wanted_parameters(places) {
+            if let (Passed::Aggregate { .. }, Place::Stack(offset)) = (passed, places[0]) {
+                let offset = self.out.compute(
+                    SGPR,
+                    &FRAME_ADDRESS,
+                    [Operand::Frame(Area::Incoming, offset)],
+                );
+                let address = self.windowed(offset.into(), "src_private_base", 0, 2);
+                self.move_to(result, address);
+                continue;
+            }
+            let words: Vec<_> = places.iter().map(|_| self.out.machine.new_vreg(VGPR)).collect();
+            for (word, place) in words.iter().zip(places) {
+                match place {
+                    Place::Register(index) => pinned.push(word.write().pinned(index)),
+                    Place::Stack(offset) => {
+                        let operands = [
+                            Operand::Suffix("_dword"),
+                            word.write(),
+                            OFF,
+                            Operand::Frame(Area::Incoming, offset),
+                        ];
+                        self.out.emit(&SCRATCH_LOAD, operands);
+                    }
+                }
+            }
+            self.collect_into(result, &words);
+        }
+        pinned
+    }
+
+    fn offset_address(&mut self, result: Part, base: Part, offset: u32) {
+        self.add_scalar_pairs(result, base.into(), Source::Bits(offset.into(), Type::I64));
+    }
+
+    /// Scalar loads take whole aligned words, so a smaller field is shifted down, and perhaps masked.
+    fn load_field(&mut self, result: Part, base: Part, offset: u32, mask: Option<u32>) {
+        let (op, operand) = match (offset % 4, mask) {
+            (0, None) => return self.scalar_load(result, base, offset),
+            (0, Some(mask)) => (Op::And, mask),
+            (bytes, _) => (Op::LShr, 8 * bytes),
+        };
+        let word = self.out.machine.new_vreg(SGPR);
+        self.scalar_load(word, base, offset - offset % 4);
+        self.binary(result, op, [word.into(), operand.into()]);
+    }
+
+    fn compute_fixture(&mut self, fixture: Fixture, result: Part, arguments: &KernelArguments) {
+        let mut hidden = || match self.func.kernel {
+            Some(_) => (self.fixture(Fixture::Arguments), arguments.hidden_start()),
+            None => (self.fixture(Fixture::HiddenArguments), 0),
+        };
+        match fixture {
+            Fixture::HiddenArguments => {
+                let (base, start) = hidden();
+                self.offset_address(result, base, start);
+            }
+            Fixture::GridDim(axis) => {
+                let (base, start) = hidden();
+                self.load_field(result, base, start + HIDDEN_GRID_DIM + 4 * u32::from(axis), None);
+            }
+            Fixture::BlockDim(axis) => {
+                let (base, start) = hidden();
+                self.load_field(
+                    result,
+                    base,
+                    start + HIDDEN_BLOCK_DIM + 2 * u32::from(axis),
+                    Some(0xffff),
+                );
+            }
+            Fixture::ThreadId(axis) => {
+                let ids = self.fixture(Fixture::ThreadIds);
+                if self.func.kernel.is_some() && Inputs::of(self.func).thread_axes == 1 {
+                    return self.collect_into(result, &[ids]);
+                }
+                self.alu(
+                    &V_BFE_U32,
+                    result,
+                    &[ids.into(), (10 * u32::from(axis)).into(), 10.into()],
+                );
+            }
+            _ => {
+                let below_32 = self.vector_op(&V_MBCNT_LO_U32_B32, &[u32::MAX.into(), 0.into()]);
+                self.alu(&V_MBCNT_HI_U32_B32, result, &[u32::MAX.into(), below_32]);
+            }
+        }
+    }
+}

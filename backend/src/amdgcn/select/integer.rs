@@ -1,0 +1,270 @@
+//! Selects integer arithmetic, comparisons and selects, on either unit.
+
+use super::super::opcodes::*;
+use super::super::{SGPR, SGPR_PAIR, VCC, VGPR};
+use super::Gpu;
+use super::operands::Source;
+use crate::machine::*;
+use minicc_mid::ir::*;
+
+/// The scalar and the vector instruction for an operation.
+fn opcodes(op: Op, is_wide: bool) -> [&'static Opcode; 2] {
+    match (op, is_wide) {
+        (Op::IAdd | Op::PtrAdd, _) => [&S_ADD_U32, &V_ADD_U32],
+        (Op::ISub, _) => [&S_SUB_U32, &V_SUB_U32],
+        (Op::IMul, _) => [&S_MUL_I32, &V_MUL_LO_U32],
+        (Op::UMulH, _) => [&S_MUL_HI_U32, &V_MUL_HI_U32],
+        (Op::SMulH, _) => [&S_MUL_HI_I32, &V_MUL_HI_I32],
+        (Op::And, _) => [&S_AND_B32, &V_AND_B32],
+        (Op::Or, _) => [&S_OR_B32, &V_OR_B32],
+        (Op::Xor, _) => [&S_XOR_B32, &V_XOR_B32],
+        (Op::Shl, false) => [&S_LSHL_B32, &V_LSHLREV_B32],
+        (Op::LShr, false) => [&S_LSHR_B32, &V_LSHRREV_B32],
+        (Op::AShr, false) => [&S_ASHR_I32, &V_ASHRREV_I32],
+        (Op::Shl, true) => [&S_LSHL_B64, &V_LSHLREV_B64],
+        (Op::LShr, true) => [&S_LSHR_B64, &V_LSHRREV_B64],
+        (Op::AShr, true) => [&S_ASHR_I64, &V_ASHRREV_I64],
+        (Op::Clz, _) => [&S_FLBIT_I32_B32, &V_FFBH_U32],
+        (Op::Ctz, _) => [&S_FF1_I32_B32, &V_FFBL_B32],
+        _ => unreachable!("legalization leaves no {op:?}"),
+    }
+}
+
+/// The end of a comparison's name. The scalar unit spells "not equal" as "less or greater".
+fn comparison(op: Op, ty: Type, bank: Bank) -> &'static str {
+    let suffixes = match op {
+        Op::IEq => ["_eq_u32", "_eq_u64"],
+        Op::INe if bank == Bank::Scalar => ["_lg_u32", "_lg_u64"],
+        Op::INe => ["_ne_u32", "_ne_u64"],
+        Op::SLt => ["_lt_i32", "_lt_i64"],
+        Op::SLe => ["_le_i32", "_le_i64"],
+        Op::ULt => ["_lt_u32", "_lt_u64"],
+        _ => ["_le_u32", "_le_u64"],
+    };
+    suffixes[usize::from(ty == Type::I64)]
+}
+
+impl Gpu<'_> {
+    pub fn integer(&mut self, value: Value, op: Op, [a, b, c]: [Value; 3]) {
+        let result = self.result(value);
+        let bank = result.class.bank;
+        match op {
+            _ if self.func.ty(value) == Type::I1 => self.truth(value, op, a, b),
+            Op::Select => {
+                let arms = [self.source(b), self.source(c)];
+                self.select(result, a, arms);
+            }
+            Op::ZExt | Op::SExt if self.func.ty(a) == Type::I1 => {
+                self.select(result, a, [if op == Op::ZExt { 1 } else { u32::MAX }.into(), 0.into()])
+            }
+            Op::ZExt | Op::SExt => self.extend(result, op, a),
+            Op::Pair => {
+                let halves = [a, b].map(|half| {
+                    let source = self.source(half);
+                    self.in_bank(source, bank).read()
+                });
+                self.out.emit(&COLLECT, [result.write(), halves[0], halves[1]]);
+            }
+            Op::AddC | Op::SubB => self.with_carry(result, op, [a, b, c]),
+            Op::IAdd | Op::PtrAdd => self.add(result, a, b),
+            Op::UDiv => self.divide(result, a, b),
+            Op::Clz | Op::Ctz | Op::Popcnt | Op::BSwap => self.count_or_swap(result, op, a),
+            _ => {
+                let sources = [self.source(a), self.source(b)];
+                self.binary(result, op, sources);
+            }
+        }
+    }
+
+    pub fn binary(&mut self, result: Part, op: Op, [left, right]: [Source; 2]) {
+        let is_reversed =
+            result.class.bank == Bank::Vector && matches!(op, Op::Shl | Op::LShr | Op::AShr);
+        let opcode = opcodes(op, result.class.width == 2)[result.class.bank as usize];
+        self.alu(opcode, result, &if is_reversed { [right, left] } else { [left, right] });
+    }
+
+    fn truth(&mut self, value: Value, op: Op, a: Value, b: Value) {
+        let mask = self.result(value);
+        let negated = self
+            .func
+            .as_not(value)
+            .filter(|&it| self.out.has_one_use(it))
+            .and_then(|it| self.visible(it));
+        match op {
+            _ if let Some(inner) = negated.filter(|it| it.op.is_float_comparison()) => {
+                self.float_compare(mask, inner, true)
+            }
+            Op::And | Op::Or | Op::Xor => {
+                let opcode =
+                    [(Op::And, &S_AND_B64), (Op::Or, &S_OR_B64)].into_iter().find(|it| it.0 == op);
+                let sources = [a, b].map(|it| {
+                    self.func
+                        .as_bits(it)
+                        .map_or_else(|| self.mask(it).read(), |bit| Operand::Imm(-(bit as i64)))
+                });
+                self.out.emit(
+                    opcode.map_or(&S_XOR_B64, |it| it.1),
+                    [mask.write(), sources[0], sources[1]],
+                );
+            }
+            _ if !self.is_vector(value) => {
+                self.set_scc(value);
+                self.out.emit(&S_CSELECT_B64, [mask.write(), Operand::Imm(-1), Operand::Imm(0)]);
+            }
+            _ => {
+                let sources = [self.source(a), self.source(b)];
+                if op == Op::Carry {
+                    let sum = self.out.machine.new_vreg(VGPR);
+                    return self.valu(&V_ADD_CO_U32, &[sum.write(), mask.write()], &sources);
+                }
+                let suffix = Operand::Suffix(comparison(op, self.func.ty(a), Bank::Vector));
+                self.valu(&V_CMP, &[suffix, mask.write()], &sources);
+            }
+        }
+    }
+
+    /// Sets the scalar condition bit from a uniform truth value. Nearly every scalar instruction
+    /// overwrites it, so its user must have found its other operands already.
+    pub fn set_scc(&mut self, truth: Value) {
+        let (suffix, sources) = match self.visible(truth) {
+            Some(Pure { op, args: [a, b, _], .. }) if op.gives_truth() => {
+                let sources = [self.source(a), self.source(b)];
+                if op == Op::Carry {
+                    self.temporary(SGPR, &S_ADD_U32, &sources);
+                    return;
+                }
+                (comparison(op, self.func.ty(a), Bank::Scalar), sources)
+            }
+            _ => ("_lg_u64", [self.mask(truth).into(), 0.into()]),
+        };
+        let operands = self.scalar_operands(&sources);
+        self.out.emit(&S_CMP, [Operand::Suffix(suffix)].into_iter().chain(operands));
+    }
+
+    fn select(&mut self, result: Part, condition: Value, [then, other]: [Source; 2]) {
+        if result.class.bank == Bank::Vector {
+            let mask = self.mask(condition);
+            return self.choose(result, mask, then, other);
+        }
+        self.set_scc(condition);
+        self.alu(
+            if result.class == SGPR_PAIR { &S_CSELECT_B64 } else { &S_CSELECT_B32 },
+            result,
+            &[then, other],
+        );
+    }
+
+    fn extend(&mut self, result: Part, op: Op, operand: Value) {
+        let (source, from) = (self.source(operand), self.func.ty(operand));
+        match (op, result.class.bank) {
+            (Op::ZExt, _) => self.binary(result, Op::And, [source, (from.mask() as u32).into()]),
+            (_, Bank::Vector) => {
+                self.alu(&V_BFE_I32, result, &[source, 0.into(), from.bits().into()])
+            }
+            (_, Bank::Scalar) => self.alu(
+                if from == Type::I8 { &S_SEXT_I32_I8 } else { &S_SEXT_I32_I16 },
+                result,
+                &[source],
+            ),
+        }
+    }
+
+    fn with_carry(&mut self, result: Part, op: Op, [a, b, carry]: [Value; 3]) {
+        let (left, right) = (self.source(a), self.source(b));
+        let [scalar, vector] = if op == Op::AddC {
+            [&S_ADDC_U32, &V_ADDC_CO_U32]
+        } else {
+            [&S_SUBB_U32, &V_SUBB_CO_U32]
+        };
+        if result.class.bank == Bank::Scalar {
+            self.set_scc(carry);
+            return self.alu(scalar, result, &[left, right]);
+        }
+        let carry = Source::Mask(self.mask(carry));
+        self.valu(vector, &[result.write(), VCC.written()], &[left, right, carry]);
+    }
+
+    fn add(&mut self, result: Part, a: Value, b: Value) {
+        let is_wide = result.class.width == 2;
+        // The 64-bit instruction shifts by 4 at most.
+        let scaled = |value| {
+            let [operand, amount, _] =
+                self.visible_op(value, Op::Shl).filter(|_| self.is_vector(value))?;
+            let amount =
+                self.func.as_bits(amount).filter(|&it| it <= if is_wide { 4 } else { 31 })?;
+            (is_wide || self.out.has_one_use(value)).then_some((operand, amount as u32))
+        };
+        let ((scaled, amount), other) =
+            scaled(b).map(|it| (it, a)).unwrap_or_else(|| (scaled(a).unwrap_or((a, 0)), b));
+        let (left, right) = (self.source(scaled), self.source(other));
+        match (result.class.bank, is_wide) {
+            (Bank::Vector, true) => {
+                self.alu(&V_LSHL_ADD_U64, result, &[left, amount.into(), right])
+            }
+            (Bank::Vector, false) if amount > 0 => {
+                self.alu(&V_LSHL_ADD_U32, result, &[left, amount.into(), right])
+            }
+            (_, false) => self.binary(result, Op::IAdd, [left, right]),
+            (Bank::Scalar, true) => self.add_scalar_pairs(result, left, right),
+        }
+    }
+
+    pub fn add_scalar_pairs(&mut self, result: Part, left: Source, right: Source) {
+        self.word_by_word(result, |gpu, word, index| {
+            gpu.alu(
+                [&S_ADD_U32, &S_ADDC_U32][usize::from(index)],
+                word,
+                &[left.word(index), right.word(index)],
+            );
+        });
+    }
+
+    fn count_or_swap(&mut self, result: Part, op: Op, operand: Value) {
+        let (source, bank) = (self.source(operand), result.class.bank);
+        match op {
+            Op::BSwap => self.alu(&V_PERM_B32, result, &[0.into(), source, 0x0001_0203.into()]),
+            Op::Popcnt if bank == Bank::Scalar => self.alu(&S_BCNT1_I32_B32, result, &[source]),
+            Op::Popcnt => self.alu(&V_BCNT_U32_B32, result, &[source, 0.into()]),
+            _ => {
+                // The hardware counts -1 for zero.
+                let count =
+                    self.temporary(result.class, opcodes(op, false)[bank as usize], &[source]);
+                self.alu([&S_MIN_U32, &V_MIN_U32][bank as usize], result, &[count, 32.into()]);
+            }
+        }
+    }
+
+    /// Estimates 2^32 / divisor from below with the float reciprocal, and improves that by one Newton
+    /// step. The quotient is then at most two too small (Rodeheffer, 2008).
+    fn divide(&mut self, result: Part, dividend: Value, divisor: Value) {
+        const JUST_UNDER_2_TO_32: u32 = 0x4f7f_fffe;
+        let (dividend, divisor) = (self.source(dividend), Source::from(self.vector(divisor)));
+        let float = self.converted(VGPR, "_f32_u32", divisor);
+        let reciprocal = self.vector_op(&V_RCP_IFLAG_F32, &[float]);
+        let scaled = self.vector_op(&V_MUL_F32, &[reciprocal, JUST_UNDER_2_TO_32.into()]);
+        let estimate = self.converted(VGPR, "_u32_f32", scaled);
+        let negated = self.vector_op(&V_SUB_U32, &[0.into(), divisor]);
+        let error = self.vector_op(&V_MUL_LO_U32, &[negated, estimate]);
+        let step = self.vector_op(&V_MUL_HI_U32, &[estimate, error]);
+        let inverse = self.vector_op(&V_ADD_U32, &[estimate, step]);
+
+        let quotient = self.vector_op(&V_MUL_HI_U32, &[dividend, inverse]);
+        let product = self.vector_op(&V_MUL_LO_U32, &[quotient, divisor]);
+        let remainder = self.vector_op(&V_SUB_U32, &[dividend, product]);
+        let once = self.compare("_le_u32", divisor, remainder);
+        let reduced = self.vector_op(&V_SUB_U32, &[remainder, divisor]);
+        let remainder = self.chosen(VGPR, once, reduced, remainder);
+        let twice = self.compare("_le_u32", divisor, remainder);
+        let closer = self.out.machine.new_vreg(VGPR);
+        self.valu(
+            &V_ADDC_CO_U32,
+            &[closer.write(), VCC.written()],
+            &[quotient, 0.into(), Source::Mask(once)],
+        );
+        self.valu(
+            &V_ADDC_CO_U32,
+            &[result.write(), VCC.written()],
+            &[closer.into(), 0.into(), Source::Mask(twice)],
+        );
+    }
+}

@@ -1,0 +1,255 @@
+//! Selects loads, stores, atomics and shuffles, with the addressing modes of each kind of memory.
+
+use super::super::opcodes::*;
+use super::super::{SGPR, VGPR};
+use super::Gpu;
+use super::operands::Source;
+use crate::machine::*;
+use minicc_mid::ir::*;
+use std::ops::RangeInclusive;
+
+const GLOBAL_OFFSETS: RangeInclusive<i64> = -4096..=4095;
+const SHARED_OFFSETS: RangeInclusive<i64> = 0..=i16::MAX as i64;
+const SCALAR_OFFSETS: RangeInclusive<i64> = 0..=0xf_ffff;
+
+pub const OFF: Operand = Operand::Name("off");
+
+/// The operands that stand before an instruction's data, and those after.
+struct Address(Operand, Operands);
+
+fn offset_modifier(offset: i64) -> Option<Operand> {
+    (offset != 0).then_some(Operand::Modifier("offset", Some(offset as i16)))
+}
+
+/// A volatile access goes past the caches to where other devices see it.
+fn cache_policy(access: Access) -> impl Iterator<Item = Operand> {
+    let bypasses = access.volatile && !matches!(access.space, Space::Shared | Space::Private);
+    ["sc0", "sc1"].into_iter().filter(move |_| bypasses).map(|bit| Operand::Modifier(bit, None))
+}
+
+impl Gpu<'_> {
+    fn split_offset(&self, address: Value, range: RangeInclusive<i64>) -> (Value, i64) {
+        let split = self.func.base_and_offset(address);
+        if self.visible(address).is_some() && range.contains(&split.1) {
+            split
+        } else {
+            (address, 0)
+        }
+    }
+
+    /// The value that an `i32` address is the low half of, or else itself.
+    fn widened(&self, address: Value) -> Value {
+        self.visible_op(address, Op::Trunc).map_or(address, |args| args[0])
+    }
+
+    fn address(&mut self, space: Space, address: Value) -> Address {
+        match space {
+            // The hardware picks the kind of memory before it adds any offset.
+            Space::Any => Address(self.vector(address).read(), Operands::new()),
+            Space::Global | Space::Constant => self.global_address(address),
+            Space::Shared => self.shared_address(address),
+            Space::Private => {
+                let (base, offset) = self.split_offset(address, 0..=i32::MAX.into());
+                match self.func[self.widened(base)] {
+                    Inst::Slot(slot) if offset < self.func.slots[slot].size.into() => {
+                        Address(OFF, [Operand::Frame(Area::Slot(slot), offset as i32)][..].into())
+                    }
+                    _ => Address(self.vector(address).read(), [OFF][..].into()),
+                }
+            }
+        }
+    }
+
+    /// Best is a scalar base and an unsigned 32-bit offset for each lane.
+    fn global_address(&mut self, address: Value) -> Address {
+        let (base, offset) = self.split_offset(address, GLOBAL_OFFSETS);
+        let scalar_and_index = self.visible_op(base, Op::PtrAdd).and_then(|[start, index, _]| {
+            let [low, high, _] = self.visible_op(index, Op::Pair)?;
+            (!self.is_vector(start) && self.func.as_bits(high) == Some(0)).then_some((start, low))
+        });
+        let (vector, scalar) = match scalar_and_index {
+            Some((start, index)) => (self.vector(index), self.scalar(start).read()),
+            None if self.is_vector(base) => (self.vector(base), OFF),
+            None => (self.in_bank(0.into(), Bank::Vector), self.scalar(base).read()),
+        };
+        Address(vector.read(), [scalar].into_iter().chain(offset_modifier(offset)).collect())
+    }
+
+    /// A variable's own address is a constant too, and joins the offset.
+    fn shared_address(&mut self, address: Value) -> Address {
+        let (base, offset) = self.split_offset(address, SHARED_OFFSETS);
+        let (variable, index) =
+            self.visible_op(base, Op::PtrAdd).map_or((base, None), |args| (args[0], Some(args[1])));
+        let start = match self.func[self.widened(variable)] {
+            Inst::Symbol(symbol) => {
+                self.shared.offsets.get(&symbol).map(|&start| start as i64 + offset)
+            }
+            _ => None,
+        };
+        let (source, offset) = match start.filter(|start| SHARED_OFFSETS.contains(start)) {
+            Some(start) => (index.map_or(0.into(), |index| self.source(index)), start),
+            None => (self.source(base), offset),
+        };
+        Address(
+            self.in_bank(source, Bank::Vector).read(),
+            offset_modifier(offset).into_iter().collect(),
+        )
+    }
+
+    fn scalar(&mut self, value: Value) -> Part {
+        let source = self.source(value);
+        self.in_bank(source, Bank::Scalar)
+    }
+
+    pub fn load(&mut self, value: Value, access: Access, address: Value) {
+        let result = self.result(value);
+        if result.class.bank == Bank::Scalar {
+            let (base, offset) = self.split_offset(address, SCALAR_OFFSETS);
+            let (base, offset) = if offset % 4 == 0 { (base, offset) } else { (address, 0) };
+            let base = self.scalar(base);
+            return self.scalar_load(result, base, offset as u32);
+        }
+        let suffixes = match (self.func.ty(value).bytes(), self.out.is_sign_extended(value)) {
+            (1, false) => ["_ubyte", "_read_u8"],
+            (1, true) => ["_sbyte", "_read_i8"],
+            (2, false) => ["_ushort", "_read_u16"],
+            (2, true) => ["_sshort", "_read_i16"],
+            (4, _) => ["_dword", "_read_b32"],
+            _ => ["_dwordx2", "_read_b64"],
+        };
+        let Address(first, rest) = self.address(access.space, address);
+        let (opcode, suffix) =
+            by_space(access.space, [&FLAT_LOAD, &GLOBAL_LOAD, &SCRATCH_LOAD], suffixes);
+        self.out.emit(
+            opcode,
+            [suffix, result.write(), first].into_iter().chain(rest).chain(cache_policy(access)),
+        );
+    }
+
+    pub fn scalar_load(&mut self, result: Part, base: Part, offset: u32) {
+        let opcode = if result.class == SGPR { &S_LOAD_DWORD } else { &S_LOAD_DWORDX2 };
+        self.out.emit(opcode, [result.write(), base.read(), Operand::Imm(offset.into())]);
+    }
+
+    pub fn store(&mut self, access: Access, address: Value, stored: Value) {
+        let suffixes = match self.func.ty(stored).bytes() {
+            1 => ["_byte", "_write_b8"],
+            2 => ["_short", "_write_b16"],
+            4 => ["_dword", "_write_b32"],
+            _ => ["_dwordx2", "_write_b64"],
+        };
+        let (data, Address(first, rest)) =
+            (self.vector(stored), self.address(access.space, address));
+        let (opcode, suffix) =
+            by_space(access.space, [&FLAT_STORE, &GLOBAL_STORE, &SCRATCH_STORE], suffixes);
+        self.out.emit(
+            opcode,
+            [suffix, first, data.read()].into_iter().chain(rest).chain(cache_policy(access)),
+        );
+    }
+
+    /// With no `op`, a compare-and-swap.
+    pub fn atomic(
+        &mut self,
+        value: Value,
+        op: Option<AtomicOp>,
+        access: Access,
+        args: &[Value],
+    ) -> Result<(), Error> {
+        let (ty, is_shared) = (self.func.ty(value), access.space == Space::Shared);
+        if ty.bytes() < 4 || access.space == Space::Private {
+            return self
+                .out
+                .unsupported("an atomic operation on a local variable, or on fewer than 4 bytes,");
+        }
+        let [word, double_word] = match op {
+            Some(AtomicOp::Add) if ty.is_float() => [["_add_f32", "_add_rtn_f32"]; 2],
+            Some(AtomicOp::Add) => [["_add", "_add_rtn_u32"], ["_add_x2", "_add_rtn_u64"]],
+            Some(AtomicOp::And) => [["_and", "_and_rtn_b32"], ["_and_x2", "_and_rtn_b64"]],
+            Some(AtomicOp::Or) => [["_or", "_or_rtn_b32"], ["_or_x2", "_or_rtn_b64"]],
+            Some(AtomicOp::Xor) => [["_xor", "_xor_rtn_b32"], ["_xor_x2", "_xor_rtn_b64"]],
+            Some(AtomicOp::Exchange) => {
+                [["_swap", "_wrxchg_rtn_b32"], ["_swap_x2", "_wrxchg_rtn_b64"]]
+            }
+            None => [["_cmpswap", "_cmpst_rtn_b32"], ["_cmpswap_x2", "_cmpst_rtn_b64"]],
+        };
+        let data: Operands = match *args {
+            [_, expected, new] if !is_shared => {
+                let both = [self.source(new), self.source(expected)];
+                [self.collected(Bank::Vector, &both).read()][..].into()
+            }
+            _ => args[1..].iter().map(|&arg| self.vector(arg).read()).collect(),
+        };
+        let old =
+            (is_shared || self.out.wanted[value].is_some()).then(|| self.result(value).write());
+        let returns = old.filter(|_| !is_shared).map(|_| Operand::Modifier("sc0", None));
+        let Address(first, rest) = self.address(access.space, args[0]);
+        let suffixes = if ty.bytes() == 4 { word } else { double_word };
+        let (opcode, suffix) =
+            by_space(access.space, [&FLAT_ATOMIC, &GLOBAL_ATOMIC, &FLAT_ATOMIC], suffixes);
+        self.out.emit(
+            opcode,
+            [suffix].into_iter().chain(old).chain([first]).chain(data).chain(rest).chain(returns),
+        );
+        Ok(())
+    }
+
+    /// Writes back the second-level cache, and after waiting drops what the caches hold.
+    pub fn fence(&mut self) {
+        let whole_device = Operand::Modifier("sc1", None);
+        self.out.emit(&BUFFER_WBL2, [whole_device]);
+        self.out.emit(&S_WAITCNT, super::super::waits::EVERYTHING);
+        self.out.emit(&BUFFER_INV, [whole_device]);
+    }
+
+    /// A lane whose partner lies outside its group of `width` reads itself; only by `xor` can it
+    /// read an earlier group.
+    pub fn shuffle(&mut self, value: Value, mode: ShuffleMode, [data, operand, width]: [Value; 3]) {
+        let stays_in_group = self
+            .func
+            .as_bits(operand)
+            .zip(self.func.as_bits(width))
+            .is_some_and(|(mask, width)| mask < width);
+        let (lane, operand, width) =
+            (Source::from(self.lane_number()), self.source(operand), self.source(width));
+        let mut partner = match mode {
+            ShuffleMode::Xor => self.vector_op(&V_XOR_B32, &[lane, operand]),
+            ShuffleMode::Up => self.vector_op(&V_SUB_U32, &[lane, operand]),
+            ShuffleMode::Down => self.vector_op(&V_ADD_U32, &[lane, operand]),
+        };
+        if !(mode == ShuffleMode::Xor && stays_in_group) {
+            let last = self.vector_op(&V_ADD_U32, &[width, u32::MAX.into()]);
+            let (reach, room) = match mode {
+                ShuffleMode::Xor => (partner, self.vector_op(&V_OR_B32, &[lane, last])),
+                ShuffleMode::Up => (operand, self.vector_op(&V_AND_B32, &[lane, last])),
+                ShuffleMode::Down => {
+                    let in_group = self.vector_op(&V_AND_B32, &[lane, last]);
+                    (operand, self.vector_op(&V_SUB_U32, &[last, in_group]))
+                }
+            };
+            let is_in_reach = self.compare("_le_u32", reach, room);
+            partner = self.chosen(VGPR, is_in_reach, partner, lane);
+        }
+        let byte_address = self.vector_op(&V_LSHLREV_B32, &[2.into(), partner]);
+        let operands = [
+            self.result(value).write(),
+            self.in_bank(byte_address, Bank::Vector).read(),
+            self.vector(data).read(),
+        ];
+        self.out.emit(&DS_BPERMUTE_B32, operands);
+    }
+}
+
+/// Shared memory's instructions have names of their own.
+fn by_space(
+    space: Space,
+    [flat, global, private]: [&'static Opcode; 3],
+    [usual, shared]: [&'static str; 2],
+) -> (&'static Opcode, Operand) {
+    match space {
+        Space::Any => (flat, Operand::Suffix(usual)),
+        Space::Global | Space::Constant => (global, Operand::Suffix(usual)),
+        Space::Private => (private, Operand::Suffix(usual)),
+        Space::Shared => (&DS, Operand::Suffix(shared)),
+    }
+}

@@ -1,0 +1,153 @@
+//! Gives control flow the shape in which lanes can be parted and gathered again.
+//!
+//! Afterwards there is one block that returns, every cycle is a loop with one entry, each loop is
+//! entered from one block and repeated from one block, and no block parameter is an `i1`.
+
+use crate::legalize::control_flow::{lower_switches, replace_params};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use minicc_mid::analysis::{Cfg, Dominators};
+use minicc_mid::ir::*;
+use minicc_mid::ssa::{clear_unreachable_blocks, incoming_edges, remove_redundant_params};
+
+pub fn run(func: &mut Function) {
+    // A truth value is a mask in scalar registers, which lanes that come at different times would
+    // have to merge. As a number, each lane has its own.
+    replace_params(func, Type::I1, &[Op::ZExt], |func, words| {
+        Pure::new(Op::INe, FastMath::empty(), &[words[0], func.bits(Type::I32, 0)])
+    });
+    unify_returns(func);
+    let (mut cfg, mut dominators);
+    loop {
+        cfg = clear_unreachable_blocks(func);
+        dominators = Dominators::new(&cfg);
+        let Some(entries) = irreducible_entries(&cfg, &dominators) else { break };
+        add_dispatcher(func, &entries);
+        lower_switches(func);
+    }
+    let incoming = incoming_edges(func);
+    for &header in cfg.order() {
+        let (back, forward): (Vec<_>, Vec<_>) =
+            incoming[header].iter().partition(|edge| dominators.dominates(header, edge.0));
+        if !back.is_empty() {
+            [forward, back].iter().for_each(|edges| funnel(func, header, edges));
+        }
+    }
+    remove_redundant_params(func);
+}
+
+/// A block that traps, or is never reached, goes on to return: the wave may have other lanes to run.
+fn unify_returns(func: &mut Function) {
+    let cfg = clear_unreachable_blocks(func);
+    let ends: Vec<_> =
+        cfg.order().iter().copied().filter(|&block| cfg.successors(block).is_empty()).collect();
+    let Some(&last) = ends.last() else { return };
+    if ends.len() == 1 && matches!(func.blocks[last].terminator.kind, Exit::Return(_)) {
+        return;
+    }
+    let (exit, loc, ty) = (
+        func.new_block(),
+        func.blocks[last].terminator.loc,
+        func.signature.result_type(func.pointer),
+    );
+    let result = (ty != Type::Void).then(|| func.add_param(exit, ty, loc));
+    func.blocks[exit].terminator = Terminator::leave(Exit::Return(result), loc);
+    for block in ends {
+        let Terminator { kind, loc, .. } = std::mem::take(&mut func.blocks[block].terminator);
+        if kind == Exit::Trap {
+            func.append(block, Inst::Trap, Type::Void, loc);
+        }
+        let args = result
+            .map(|_| kind.operand().unwrap_or_else(|| func.bits(ty, 0)))
+            .into_iter()
+            .collect();
+        func.blocks[block].terminator = Terminator::jump(Edge { to: exit, args }, loc);
+    }
+}
+
+/// The entries of the outermost cycle that has more than one.
+fn irreducible_entries(cfg: &Cfg, dominators: &Dominators) -> Option<Vec<Block>> {
+    let first = *cfg.order().iter().find(|&&block| {
+        let is_irreducible = |&from: &Block| {
+            cfg.position(from) > cfg.position(block) && !dominators.dominates(block, from)
+        };
+        cfg.predecessors(block).iter().any(is_irreducible)
+    })?;
+    let reach = |neighbours: fn(&Cfg, Block) -> &[Block]| {
+        let (mut reached, mut pending) = (EntitySet::new(), vec![first]);
+        while let Some(block) = pending.pop() {
+            if cfg.position(block) >= cfg.position(first) && reached.insert(block) {
+                pending.extend(neighbours(cfg, block));
+            }
+        }
+        reached
+    };
+    let (after, before) = (reach(Cfg::successors), reach(Cfg::predecessors));
+    let is_inside = |&block: &Block| after.contains(block) && before.contains(block);
+    Some(
+        after
+            .iter()
+            .filter(|block| is_inside(block) && !cfg.predecessors(*block).iter().all(is_inside))
+            .collect(),
+    )
+}
+
+/// Sends every edge into one of the `entries` through a new block, which is told where to go on.
+fn add_dispatcher(func: &mut Function, entries: &[Block]) {
+    let (dispatcher, loc) = (func.new_block(), func.blocks[entries[0]].terminator.loc);
+    let selector = func.add_param(dispatcher, Type::I32, loc);
+    // Only one entry's arguments pass at a time, so the entries share parameters of the same type.
+    let mut places: SecondaryMap<Block, Option<(u64, Vec<usize>)>> = SecondaryMap::new();
+    let mut onward = Vec::new();
+    for (number, &entry) in (0..).zip(entries) {
+        let mut indices: Vec<usize> = Vec::new();
+        for ty in func.blocks[entry].params.iter().map(|&param| func.ty(param)).collect::<Vec<_>>()
+        {
+            let shared = &func.blocks[dispatcher].params;
+            let index = (1..shared.len())
+                .find(|index| func.ty(shared[*index]) == ty && !indices.contains(index));
+            indices.push(index.unwrap_or(shared.len()));
+            index.is_none().then(|| func.add_param(dispatcher, ty, loc));
+        }
+        onward.push(Edge {
+            to: entry,
+            args: indices.iter().map(|&index| func.blocks[dispatcher].params[index]).collect(),
+        });
+        places[entry] = Some((number, indices));
+    }
+
+    let zeros: Vec<_> = func.blocks[dispatcher]
+        .params
+        .clone()
+        .into_iter()
+        .map(|param| func.bits(func.ty(param), 0))
+        .collect();
+    for block in func.blocks.keys() {
+        let mut terminator = std::mem::take(&mut func.blocks[block].terminator);
+        for edge in &mut terminator.edges {
+            let Some((number, indices)) = &places[edge.to] else { continue };
+            let mut args = zeros.clone();
+            args[0] = func.bits(Type::I32, *number);
+            indices.iter().zip(&edge.args).for_each(|(&index, &arg)| args[index] = arg);
+            *edge = Edge { to: dispatcher, args: args.into() };
+        }
+        func.blocks[block].terminator = terminator;
+    }
+    let cases = (0..entries.len() as u64 - 1).collect();
+    func.blocks[dispatcher].terminator =
+        Terminator { kind: Exit::Switch(selector, cases), edges: onward.into(), loc };
+}
+
+/// Sends some edges into `to` through one new block.
+fn funnel(func: &mut Function, to: Block, edges: &[(Block, u32)]) {
+    let (between, loc) = (func.new_block(), func.blocks[to].terminator.loc);
+    let args = func.blocks[to]
+        .params
+        .clone()
+        .into_iter()
+        .map(|param| func.add_param(between, func.ty(param), loc))
+        .collect();
+    func.blocks[between].terminator = Terminator::jump(Edge { to, args }, loc);
+    edges
+        .iter()
+        .for_each(|&(from, index)| func.blocks[from].terminator.edges[index as usize].to = between);
+}

@@ -1,0 +1,208 @@
+//! Decides which values can be computed once for the whole wave, in scalar registers, and at which
+//! blocks lanes have to wait for each other.
+//!
+//! The two depend on each other. The wave always runs the earliest block, in one fixed order, that
+//! any lane is waiting to enter (Moll and Hack, 2018). A branch on a vector value leaves lanes
+//! waiting. Lanes may reach a block where they wait by different edges, so its parameters are vector
+//! values; and they may leave a loop in different iterations, so outside it all its values are.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use minicc_mid::analysis::{Cfg, Dominators, Loops};
+use minicc_mid::ir::*;
+use smallvec::SmallVec;
+
+/// Real kernels settle in three or four. After this many, all control flow is taken to diverge.
+const MAX_ROUNDS: usize = 16;
+
+/// The order in which a wave runs blocks: that of [`Loops`], with the block that returns last.
+pub struct WaveOrder {
+    pub blocks: Vec<Block>,
+    pub position: SecondaryMap<Block, u32>,
+}
+
+impl WaveOrder {
+    pub fn new(cfg: &Cfg, loops: &Loops) -> Self {
+        let mut blocks = loops.order().to_vec();
+        blocks.sort_by_key(|&block| cfg.successors(block).is_empty());
+        Self { position: blocks.iter().copied().zip(0..).collect(), blocks }
+    }
+}
+
+/// The blocks outside a loop that its edges enter.
+pub fn loop_exits(cfg: &Cfg, loops: &Loops, header: Block) -> impl Iterator<Item = Block> {
+    let successors =
+        loops.order()[loops.span(header)].iter().flat_map(|&block| cfg.successors(block));
+    successors.copied().filter(move |&to| !loops.contains(header, to))
+}
+
+pub struct Uniformity {
+    pub order: WaveOrder,
+    loops: Loops,
+    vector: EntitySet<Value>,
+    /// The blocks that lanes may have to wait to enter.
+    pub waited: EntitySet<Block>,
+    /// The headers of the loops that lanes may leave at different times.
+    pub divergent_loops: EntitySet<Block>,
+    /// The innermost such loop around each value's definition.
+    home_loop: SecondaryMap<Value, Option<Block>>,
+    changed: bool,
+}
+
+type Waiting = SmallVec<[Block; 4]>;
+
+impl Uniformity {
+    pub fn new(func: &Function) -> Self {
+        let cfg = Cfg::of(func);
+        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let (vector, waited, divergent_loops, home_loop) = Default::default();
+        let mut this = Self {
+            order: WaveOrder::new(&cfg, &loops),
+            loops,
+            vector,
+            waited,
+            divergent_loops,
+            home_loop,
+            changed: true,
+        };
+        if func.kernel.is_none() {
+            this.vector.extend(func.blocks[Block::ENTRY].params.iter().copied());
+        }
+        let mut rounds = 0;
+        while std::mem::take(&mut this.changed) {
+            rounds += 1;
+            if rounds == MAX_ROUNDS {
+                this.vector.extend(
+                    cfg.order()[1..].iter().flat_map(|&block| &func.blocks[block].params).copied(),
+                );
+                this.divergent_loops.extend(
+                    cfg.order().iter().copied().filter(|&block| this.loops.is_header(block)),
+                );
+            }
+            let mut waiting = SecondaryMap::new();
+            for block in this.order.blocks.clone() {
+                this.visit_values(func, block);
+                this.visit_control(func, &cfg, block, &mut waiting);
+            }
+        }
+        this
+    }
+
+    /// Whether lanes may hold different values where it is defined, or only the vector unit can compute it.
+    pub fn is_vector(&self, value: Value) -> bool {
+        self.vector.contains(value)
+    }
+
+    /// Whether `block` lies outside a divergent loop that defines the value.
+    pub fn escapes(&self, value: Value, block: Block) -> bool {
+        self.home_loop[value].is_some_and(|header| !self.loops.contains(header, block))
+    }
+
+    pub fn is_vector_in(&self, value: Value, block: Block) -> bool {
+        self.is_vector(value) || self.escapes(value, block)
+    }
+
+    fn visit_values(&mut self, func: &Function, block: Block) {
+        let data = &func.blocks[block];
+        let home_loop =
+            self.loops.around(block).find(|&header| self.divergent_loops.contains(header));
+        // A launch's coordinates are read once, on entry.
+        data.values()
+            .filter(|&it| !matches!(func[it], Inst::Grid { .. }))
+            .for_each(|value| self.home_loop[value] = home_loop);
+        if self.waited.contains(block) {
+            self.vector.extend(data.params.iter().copied());
+        }
+        for &value in &data.insts {
+            if !has_scalar_form(func, value)
+                || func[value].operands().iter().any(|&it| self.is_vector_in(it, block))
+            {
+                self.vector.insert(value);
+            }
+        }
+        for edge in &data.terminator.edges {
+            for (&arg, &param) in edge.args.iter().zip(&func.blocks[edge.to].params) {
+                if self.is_vector_in(arg, block) {
+                    self.changed |= self.vector.insert(param) && self.loops.is_header(edge.to);
+                }
+            }
+        }
+    }
+
+    fn visit_control(
+        &mut self,
+        func: &Function,
+        cfg: &Cfg,
+        block: Block,
+        waiting_at: &mut SecondaryMap<Block, Waiting>,
+    ) {
+        let mut waiting = std::mem::take(&mut waiting_at[block]);
+        if self.divergent_loops.contains(block) {
+            waiting.extend(loop_exits(cfg, &self.loops, block));
+            self.waited.extend(waiting.iter().copied());
+        }
+        if self.waited.contains(block) {
+            // It may turn out that no lane wants to enter.
+            self.advance(block, &waiting, &[], waiting_at);
+        }
+        let successors = cfg.successors(block);
+        if successors.len() > 1
+            && func.blocks[block]
+                .terminator
+                .kind
+                .operand()
+                .is_some_and(|it| self.is_vector_in(it, block))
+        {
+            self.waited.extend(successors.iter().copied());
+            self.advance(block, &waiting, successors, waiting_at);
+        } else {
+            let position = self.order.position[block];
+            for &to in successors {
+                if self.order.position[to] > position {
+                    self.advance(block, &waiting, &[to], waiting_at);
+                }
+            }
+        }
+    }
+
+    /// The wave goes to the earliest block that has lanes, and those for the others wait.
+    fn advance(
+        &mut self,
+        from: Block,
+        waiting: &[Block],
+        entered: &[Block],
+        waiting_at: &mut SecondaryMap<Block, Waiting>,
+    ) {
+        let all = || waiting.iter().chain(entered).copied();
+        let Some(next) = all().min_by_key(|&block| self.order.position[block]) else { return };
+        for later in all().filter(|&block| block != next) {
+            self.waited.insert(later);
+            waiting_at[next].push(later);
+        }
+        waiting_at[next].sort_unstable();
+        waiting_at[next].dedup();
+        for header in entered.iter().flat_map(|&to| self.loops.left_by(from, to)) {
+            if self.loops.contains(header, next) {
+                self.changed |= self.divergent_loops.insert(header);
+            }
+        }
+    }
+}
+
+fn has_scalar_form(func: &Function, value: Value) -> bool {
+    match func[value] {
+        Inst::Pure { op: Op::FNeg | Op::FAbs, .. } => true,
+        Inst::Pure { op: Op::UDiv | Op::BSwap, .. } => false,
+        Inst::Pure { op: Op::SLt | Op::SLe | Op::ULt | Op::ULe, args, .. } => {
+            func.ty(args[0]) == Type::I32
+        }
+        Inst::Pure { op, .. } => !op.is_float(),
+        // A scalar load takes whole aligned words, through a cache that vector stores do not update.
+        Inst::Load { access, .. } => {
+            access.space == Space::Constant
+                && !access.volatile
+                && access.align.bytes().min(func.ty(value).bytes().into()) >= 4
+        }
+        Inst::Grid { query, .. } => query != GridQuery::ThreadIdx,
+        _ => false,
+    }
+}

@@ -1,0 +1,124 @@
+//! The AAPCS with soft float.
+//!
+//! The arguments form one sequence of words, in which a 64-bit one starts at an even place. The
+//! first four words travel in r0 to r3, and the rest on the stack. Results come back in r0 and r1.
+
+use super::opcodes::*;
+use super::select::Arm;
+use super::{ARGUMENT_REGISTERS, LR, WORD};
+use crate::machine::*;
+use minicc_mid::ir::*;
+use smallvec::SmallVec;
+
+/// The number of each argument's first word, and of the word after the last.
+fn first_words(signature: &Signature) -> (SmallVec<[u32; 8]>, u32) {
+    let mut end = 0u32;
+    let place = |passed: Passed| {
+        let (size, align) = passed.layout(Type::I32);
+        let first = end.next_multiple_of(if align.bytes() >= 8 { 2 } else { 1 });
+        end = first + size.div_ceil(4);
+        first
+    };
+    (signature.arguments().map(place).collect(), end)
+}
+
+/// A word's place in one of the two areas for arguments. Just below the incoming one, a variadic
+/// function has pushed its argument registers.
+fn on_stack(area: Area, word: u32) -> Operand {
+    Operand::Frame(area, 4 * (word as i32 - i32::from(ARGUMENT_REGISTERS)))
+}
+
+fn in_register(word: u32) -> Option<u8> {
+    (word < ARGUMENT_REGISTERS.into()).then_some(word as u8)
+}
+
+impl Arm<'_> {
+    pub fn call(&mut self, value: Value, call: &Call) {
+        let (first_words, end) = first_words(&call.signature);
+        let stack_bytes = 4 * end.saturating_sub(ARGUMENT_REGISTERS.into());
+        self.out.machine.outgoing_bytes = self.out.machine.outgoing_bytes.max(stack_bytes);
+
+        let (opcode, callee) = match call.callee {
+            Callee::Direct(symbol) => (&BL, Operand::Symbol(symbol, 0)),
+            Callee::Runtime(routine) => (&BL, Operand::Name(routine.name())),
+            // The call overwrites lr anyway.
+            Callee::Indirect => {
+                (&BLX, self.read(call.args[call.args.len() - 1]).with(|it| it.index = Some(LR)))
+            }
+        };
+        let mut operands: Operands = [callee].into_iter().collect();
+        for ((passed, &arg), first) in
+            call.signature.arguments().zip(call.arguments()).zip(first_words)
+        {
+            if let Passed::Aggregate { size, .. } = passed {
+                let to =
+                    self.out.constant(Bank::Scalar, &CONSTANT, on_stack(Area::Outgoing, first));
+                let args = [to, self.word(arg), self.number(size)];
+                self.call_runtime("memcpy", &args, &[]);
+                continue;
+            }
+            for (part, word) in self.words(arg).into_iter().zip(first..) {
+                match in_register(word) {
+                    Some(index) => operands.push(part.read().pinned(index)),
+                    None => self.out.emit(&STR, [part.read(), on_stack(Area::Outgoing, word)]),
+                }
+            }
+        }
+        operands.extend(
+            self.words(value).into_iter().zip(0..).map(|(part, index)| part.write().pinned(index)),
+        );
+        self.out.emit(opcode, operands);
+    }
+
+    /// Calls a routine whose arguments all fit in registers.
+    pub fn call_runtime(&mut self, name: &'static str, args: &[Part], results: &[Part]) {
+        let args = args.iter().zip(0..).map(|(part, index)| part.read().pinned(index));
+        let results = results.iter().zip(0..).map(|(part, index)| part.write().pinned(index));
+        self.out.emit(&BL, [Operand::Name(name)].into_iter().chain(args).chain(results));
+    }
+
+    pub fn return_(&mut self, result: Option<Value>) {
+        let words = result.map(|result| self.words(result)).unwrap_or_default();
+        self.out.emit(
+            &RETURN,
+            words.into_iter().zip(0..).map(|(part, index)| part.read().pinned(index)),
+        );
+    }
+
+    pub fn receive_parameters(&mut self) {
+        let signature = &self.func.signature;
+        let (mut in_registers, mut in_memory) = (Vec::new(), Vec::new());
+        let params = self.func.blocks[Block::ENTRY].params.iter().zip(signature.arguments());
+        for ((&param, passed), first) in params.zip(first_words(signature).0) {
+            if self.out.wanted[param].is_none() {
+                continue;
+            }
+            let opcode = if matches!(passed, Passed::Aggregate { .. }) { &CONSTANT } else { &LDR };
+            for (part, word) in self.words(param).into_iter().zip(first..) {
+                match in_register(word) {
+                    Some(index) => in_registers.push(part.write().pinned(index)),
+                    None => {
+                        in_memory.push((opcode, [part.write(), on_stack(Area::Incoming, word)]))
+                    }
+                }
+            }
+        }
+        self.out.emit(&ENTRY, in_registers);
+        in_memory.into_iter().for_each(|(opcode, operands)| self.out.emit(opcode, operands));
+    }
+
+    pub fn va_start(&mut self, value: Value) {
+        let (_, end) = first_words(&self.func.signature);
+        self.define(value, &CONSTANT, [on_stack(Area::Incoming, end)]);
+    }
+
+    /// The linker fixes each variable's offset from the thread pointer, as in any executable.
+    pub fn thread_local(&mut self, symbol: Symbol) -> Part {
+        let [pointer, offset] = [(); 2].map(|()| self.out.machine.new_vreg(WORD));
+        self.call_runtime("__aeabi_read_tp", &[], &[pointer]);
+        let name = crate::assembly::symbol_name(&self.out.symbols[symbol].name);
+        let text = format!("ldr\tr1, 1f\n\tb\t2f\n\t.p2align\t2\n1:\t.word\t{name}(tpoff)\n2:");
+        self.text(text, [offset.write().pinned(1)]);
+        self.out.compute(WORD, &ADD, [pointer.read(), offset.read()])
+    }
+}

@@ -1,0 +1,70 @@
+//! ARM: the Thumb-2 instructions of ARMv7-M, with the soft-float EABI.
+
+mod calls;
+pub mod emit;
+pub mod frame;
+mod inline_asm;
+pub mod narrow;
+mod opcodes;
+pub mod select;
+
+use crate::legalize::Action;
+use crate::machine::{Bank, Class, MFunction, Operand, RegSet};
+use crate::regalloc::RegisterFile;
+use minicc_mid::ir::{Op, Type};
+
+const WORD: Class = Class::word(Bank::Scalar);
+
+/// The frame pointer, in a function whose stack pointer moves.
+const FP: u8 = 11;
+/// Kept free for parallel copies and far offsets.
+const IP: u8 = 12;
+const SP: u8 = 13;
+const LR: u8 = 14;
+const PC: u8 = 15;
+const ARGUMENT_REGISTERS: u8 = 4;
+
+const fn register(index: u8) -> Operand {
+    Operand::real(WORD, index)
+}
+
+/// What to do with `op`, whose result has the type `ty` and first operand the type `from`.
+pub fn action(op: Op, ty: Type, from: Type) -> Action {
+    use {Op::*, Type::*};
+    match (op, ty, from) {
+        // A trip through f32 would quiet a signalling NaN.
+        (FNeg | FAbs | FCopySign, ..) | (FNe | FMulAdd, ..) | (FExt, F32, BF16) => Action::Expand,
+        // In f32 these would round twice.
+        (Fma | FTrunc, ..) | (FExt, F32, F16) | (SIToFP | UIToFP, BF16, I64) => Action::Libcall,
+        (SIToFP | UIToFP, BF16, _) => Action::Promote(F64),
+        (FMin | FMax, ..) => Action::Expand,
+        (_, F16 | BF16, _) | (_, _, F16 | BF16) if op.is_float() => Action::Promote(F32),
+        _ if op.is_float() => Action::Libcall,
+
+        (SDiv | UDiv | SRem | URem, I64, _) => Action::Libcall,
+        // Subtracting the two halves in turn sets the flags for any ordered comparison.
+        (Pair | High | Trunc | Bitcast | SLt | SLe | ULt | ULe, _, I64 | F64) | (Pair, ..) => {
+            Action::Legal
+        }
+        (_, I64, _) | (_, _, I64) => Action::Expand,
+        (SRem | URem | Popcnt, I32, _) => Action::Expand,
+        _ => crate::legalize::narrow_action(op, from),
+    }
+}
+
+pub fn register_file(func: &MFunction) -> RegisterFile {
+    let mut allocatable: RegSet = (0..IP).chain([LR]).collect();
+    if frame::needs_frame_pointer(func) {
+        allocatable.remove(FP);
+    }
+    let call_clobbers = (0..ARGUMENT_REGISTERS).chain([IP, LR]).collect();
+    RegisterFile { bank: Bank::Scalar, allocatable, call_clobbers, scratch: IP }
+}
+
+/// Whether Thumb-2 can encode `bits` in a data-processing instruction: as a byte at any position,
+/// or as a byte repeated in every other or every byte.
+fn is_modified_immediate(bits: u32) -> bool {
+    let [low, second, ..] = bits.to_le_bytes().map(u32::from);
+    bits.leading_zeros() + bits.trailing_zeros() >= 24
+        || [low * 0x0001_0001, second * 0x0100_0100, low * 0x0101_0101].contains(&bits)
+}

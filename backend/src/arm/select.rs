@@ -1,0 +1,525 @@
+//! Selects Thumb-2 instructions for arithmetic, comparisons and memory.
+//!
+//! Every value takes one register, except an `i64`, which takes two unrelated ones. An `i1` is 0 or
+//! 1; the bits above an `i8` or `i16` are unspecified. The flags never stay live for longer than one
+//! IR instruction: each user of a comparison makes it again.
+
+use super::opcodes::*;
+use super::{SP, WORD, is_modified_immediate, register};
+use crate::machine::*;
+use crate::select::{Selection, Selector, select_blocks};
+use cranelift_entity::SecondaryMap;
+use minicc_mid::analysis::Cfg;
+use minicc_mid::ir::*;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+/// The offsets that a load or store can add to a register.
+pub const OFFSETS: std::ops::RangeInclusive<i64> = -255..=4095;
+
+pub fn run(func: &Function, symbols: &Symbols) -> Result<MFunction, Error> {
+    let (high_words, addresses, numbers) = Default::default();
+    let mut arm = Arm { out: Selection::new(func, symbols), func, high_words, addresses, numbers };
+    select_blocks(&mut arm, Cfg::of(func).order())?;
+    Ok(arm.out.machine)
+}
+
+pub struct Arm<'a> {
+    pub out: Selection<'a>,
+    pub func: &'a Function,
+    /// The second register of each `i64`.
+    high_words: SecondaryMap<Value, Option<Part>>,
+    /// The constants made so far.
+    addresses: FxHashMap<Value, Part>,
+    numbers: FxHashMap<u32, Part>,
+}
+
+type Sources = SmallVec<[Operand; 3]>;
+
+pub fn immediate(bits: u32) -> Operand {
+    Operand::Imm((bits as i32).into())
+}
+
+impl<'a> Selector<'a> for Arm<'a> {
+    fn selection(&mut self) -> &mut Selection<'a> {
+        &mut self.out
+    }
+
+    fn parameter(&mut self, param: Value) -> Part {
+        self.out.want(param, WORD)
+    }
+
+    fn argument(&mut self, arg: Value, _: Class) -> Part {
+        self.word(arg)
+    }
+
+    fn instruction(&mut self, value: Value) -> Result<(), Error> {
+        match self.func[value] {
+            Inst::Pure { op, args, .. } => self.pure(value, op, args),
+            Inst::Load { address, .. } => {
+                let opcode = match (self.func.ty(value), self.out.is_sign_extended(value)) {
+                    (Type::I8, false) => &LDRB,
+                    (Type::I8, true) => &LDRSB,
+                    (Type::I16, false) => &LDRH,
+                    (Type::I16, true) => &LDRSH,
+                    _ => &LDR,
+                };
+                let address = self.address(address);
+                self.define(value, opcode, address);
+            }
+            Inst::Store { args: [address, stored], .. } => {
+                let opcode = [&STRB, &STRH, &STR][self.func.ty(stored).bytes().ilog2() as usize];
+                let operands = [self.read(stored)].into_iter().chain(self.address(address));
+                self.out.emit(opcode, operands);
+            }
+            Inst::Atomic { .. } | Inst::CompareSwap { .. } => return self.atomic(value),
+            Inst::Fence => self.out.emit(&DMB, [Operand::Name("sy")]),
+            Inst::Call(ref call) => self.call(value, call),
+            Inst::VaStart => self.va_start(value),
+            Inst::Alloca { size } => {
+                let size = self.read(size);
+                self.define(value, &ALLOCA, [size]);
+            }
+            Inst::StackSave => self.define(value, &MOV, [register(SP)]),
+            Inst::StackRestore { mark } => {
+                let mark = self.read(mark);
+                self.out.emit(&RESTORE_STACK, [mark]);
+            }
+            Inst::Asm(ref asm) => return self.inline_asm(value, asm),
+            Inst::AsmOutput { .. } => {}
+            Inst::Trap => self.trap(),
+            _ => return self.out.unsupported("a GPU operation"),
+        }
+        Ok(())
+    }
+
+    fn exit(&mut self, exit: &Exit) -> Option<Condition> {
+        match *exit {
+            Exit::Branch(condition) => return Some(self.test(condition)),
+            Exit::Return(result) => self.return_(result),
+            Exit::Trap => self.trap(),
+            _ => {}
+        }
+        None
+    }
+
+    fn entry(&mut self) {
+        self.receive_parameters();
+    }
+}
+
+impl Arm<'_> {
+    pub fn number(&mut self, bits: u32) -> Part {
+        *self
+            .numbers
+            .entry(bits)
+            .or_insert_with(|| self.out.constant(Bank::Scalar, &CONSTANT, immediate(bits)))
+    }
+
+    fn trap(&mut self) {
+        self.out.emit(&UDF, [Operand::Imm(254)]);
+    }
+
+    fn bits(&self, value: Value) -> Option<u32> {
+        self.func.as_bits(value).map(|bits| bits as u32)
+    }
+
+    /// The register that holds a value, or the low half of an `i64`.
+    pub fn word(&mut self, mut value: Value) -> Part {
+        // Some operations only rename a register.
+        while let Some(Pure { op, args: [operand, ..], .. }) = self.func.as_pure(value) {
+            match op {
+                Op::High => return self.high_word(operand),
+                Op::ZExt if self.func.ty(operand) == Type::I1 => {}
+                Op::Trunc | Op::Pair => {}
+                _ if self.out.is_extending_load(op, operand) => {}
+                _ => break,
+            }
+            value = operand;
+        }
+        if let Some(bits) = self.bits(value) {
+            return self.number(bits);
+        }
+        let (base, offset) = self.func.base_and_offset(value);
+        let source = match self.func[base] {
+            Inst::Symbol(symbol) if self.out.symbols[symbol].kind == SymbolKind::ThreadLocal => {
+                return if base == value {
+                    self.thread_local(symbol)
+                } else {
+                    self.out.want(value, WORD)
+                };
+            }
+            // The relocations of `movw` and `movt` hold a 16-bit addend.
+            Inst::Symbol(symbol) if let Ok(offset) = i16::try_from(offset) => {
+                Operand::Symbol(symbol, offset.into())
+            }
+            Inst::Slot(slot) if OFFSETS.contains(&offset) => {
+                Operand::Frame(Area::Slot(slot), offset as i32)
+            }
+            _ => return self.out.want(value, WORD),
+        };
+        *self
+            .addresses
+            .entry(value)
+            .or_insert_with(|| self.out.constant(Bank::Scalar, &CONSTANT, source))
+    }
+
+    fn high_word(&mut self, value: Value) -> Part {
+        match self.func[value] {
+            Inst::Bits(bits) => self.number((bits >> 32) as u32),
+            Inst::Pure { op: Op::Pair, args: [_, high, _], .. } => self.word(high),
+            _ => {
+                self.out.want(value, WORD);
+                *self.high_words[value].get_or_insert_with(|| self.out.machine.new_vreg(WORD))
+            }
+        }
+    }
+
+    /// All the registers of a value, the lowest first.
+    pub fn words(&mut self, value: Value) -> SmallVec<[Part; 2]> {
+        match self.func.ty(value).bits() {
+            0 => smallvec![],
+            64 => smallvec![self.word(value), self.high_word(value)],
+            _ => smallvec![self.word(value)],
+        }
+    }
+
+    pub fn read(&mut self, value: Value) -> Operand {
+        self.word(value).read()
+    }
+
+    pub fn define(
+        &mut self,
+        value: Value,
+        opcode: &'static Opcode,
+        sources: impl IntoIterator<Item = Operand>,
+    ) {
+        let result = self.out.want(value, WORD).write();
+        self.out.emit(opcode, [result].into_iter().chain(sources));
+    }
+
+    fn define_from(&mut self, value: Value, opcode: &'static Opcode, operands: &[Value]) {
+        let sources: Sources = operands.iter().map(|&operand| self.read(operand)).collect();
+        self.define(value, opcode, sources);
+    }
+
+    /// A shift by a constant that can become part of its user.
+    fn shifted(&self, value: Value) -> Option<(Value, Operand)> {
+        let Pure { op, args: [operand, amount, _], .. } =
+            self.func.as_pure(value).filter(|_| self.out.has_one_use(value))?;
+        let name = [(Op::Shl, "lsl"), (Op::LShr, "lsr"), (Op::AShr, "asr")]
+            .into_iter()
+            .find(|it| it.0 == op)?
+            .1;
+        let amount = self.bits(amount).filter(|amount| (1..32).contains(amount))?;
+        Some((operand, Operand::Modifier(name, Some(amount as i16))))
+    }
+
+    /// The last operand of a data-processing instruction: an immediate, or a register, perhaps shifted.
+    fn flexible(&mut self, value: Value) -> Sources {
+        match (self.bits(value), self.shifted(value)) {
+            (Some(bits), _) if is_modified_immediate(bits) => smallvec![immediate(bits)],
+            (_, Some((operand, shift))) => smallvec![self.read(operand), shift],
+            _ => smallvec![self.read(value)],
+        }
+    }
+
+    fn register_and_flexible(&mut self, left: Value, right: Value) -> Sources {
+        [self.read(left)].into_iter().chain(self.flexible(right)).collect()
+    }
+
+    /// Whether an operation should take its operands the other way round, to fold the left one.
+    fn prefers_swap(&self, left: Value, right: Value) -> bool {
+        let folds = |value| self.bits(value).is_some() || self.shifted(value).is_some();
+        folds(left) && !folds(right)
+    }
+
+    fn address(&mut self, address: Value) -> Sources {
+        let (base, offset) = self.func.base_and_offset(address);
+        if let Inst::Slot(slot) = self.func[base]
+            && (0..=self.func.slots[slot].size.into()).contains(&offset)
+        {
+            return smallvec![Operand::Frame(Area::Slot(slot), offset as i32)];
+        }
+        if base != address && OFFSETS.contains(&offset) {
+            return smallvec![self.read(base), Operand::Imm(offset)];
+        }
+        let Some([base, index, _]) = self.func.as_op(address, Op::PtrAdd) else {
+            return smallvec![self.read(address)];
+        };
+        match self.func.as_op(index, Op::Shl) {
+            Some([index, amount, _]) if let Some(amount @ 1..=3) = self.bits(amount) => {
+                smallvec![
+                    self.read(base),
+                    self.read(index),
+                    Operand::Modifier("lsl", Some(amount as i16))
+                ]
+            }
+            _ => smallvec![self.read(base), self.read(index)],
+        }
+    }
+
+    fn pure(&mut self, value: Value, op: Op, [a, b, c]: [Value; 3]) {
+        match op {
+            Op::IAdd | Op::PtrAdd => self.add(value, a, b),
+            Op::ISub => self.subtract(value, a, b),
+            Op::And | Op::Or | Op::Xor => self.logic(value, op, a, b),
+            Op::Shl => self.shift(value, &LSL, a, b),
+            Op::LShr => self.shift(value, &LSR, a, b),
+            Op::AShr => self.shift(value, &ASR, a, b),
+            Op::IMul => self.define_from(value, &MUL, &[a, b]),
+            Op::SDiv => self.define_from(value, &SDIV, &[a, b]),
+            Op::UDiv => self.define_from(value, &UDIV, &[a, b]),
+            Op::UMulH | Op::SMulH => {
+                let low = self.sibling_or_spare(Op::IMul, a, b);
+                let operands =
+                    [low.write(), self.out.want(value, WORD).write(), self.read(a), self.read(b)];
+                self.out.emit(if op == Op::UMulH { &UMULL } else { &SMULL }, operands);
+            }
+            Op::AddC | Op::SubB => {
+                // Finding the operands may call the runtime, so it comes before the flags are set.
+                let sources = self.register_and_flexible(a, b);
+                if op == Op::AddC {
+                    self.set_carry(c)
+                } else {
+                    self.set_borrow(c)
+                }
+                self.define(value, if op == Op::AddC { &ADC } else { &SBC }, sources);
+            }
+            Op::Clz => self.define_from(value, &CLZ, &[a]),
+            Op::BSwap => self.define_from(value, &REV, &[a]),
+            Op::Ctz => {
+                let operand = self.read(a);
+                let reversed = self.out.compute(WORD, &RBIT, [operand]);
+                self.define(value, &CLZ, [reversed.read()]);
+            }
+            Op::ZExt | Op::SExt => match (op, self.func.ty(a)) {
+                (_, Type::I1) => {
+                    let truth = self.read(a);
+                    self.define(value, &RSB, [truth, Operand::Imm(0)]);
+                }
+                (Op::ZExt, from) => {
+                    self.define_from(value, if from == Type::I8 { &UXTB } else { &UXTH }, &[a])
+                }
+                (_, from) => {
+                    self.define_from(value, if from == Type::I8 { &SXTB } else { &SXTH }, &[a])
+                }
+            },
+            Op::Select => {
+                let arms = [b, c].map(|arm| {
+                    self.bits(arm)
+                        .filter(|&it| is_modified_immediate(it))
+                        .map_or_else(|| self.read(arm), immediate)
+                });
+                self.select(value, a, arms);
+            }
+            _ if op.gives_truth() => self.select(value, value, [Operand::Imm(1), Operand::Imm(0)]),
+            _ => unreachable!("legalization leaves no {op:?}"),
+        }
+    }
+
+    fn select(&mut self, value: Value, condition: Value, [then, other]: [Operand; 2]) {
+        let Condition(holds, fails) = self.test(condition);
+        self.define(value, &SELECT, [Operand::Name(holds), Operand::Name(fails), then, other]);
+    }
+
+    /// Where a result goes that the instruction gives anyway, and that may have a use.
+    fn sibling_or_spare(&mut self, op: Op, a: Value, b: Value) -> Part {
+        self.out.take_sibling(op, [a, b]).unwrap_or_else(|| self.out.machine.new_vreg(WORD))
+    }
+
+    fn add(&mut self, value: Value, a: Value, b: Value) {
+        if let Some((opcode, amount)) = self.bits(b).and_then(add_immediate) {
+            let left = self.read(a);
+            return self.define(value, opcode, [left, amount]);
+        }
+        for (product, addend) in [(a, b), (b, a)] {
+            if let Some([x, y, _]) = self.out.foldable(product, Op::IMul) {
+                return self.define_from(value, &MLA, &[x, y, addend]);
+            }
+        }
+        let sources = if self.prefers_swap(a, b) {
+            self.register_and_flexible(b, a)
+        } else {
+            self.register_and_flexible(a, b)
+        };
+        self.define(value, &ADD, sources);
+    }
+
+    fn subtract(&mut self, value: Value, a: Value, b: Value) {
+        if let Some([x, y, _]) = self.out.foldable(b, Op::IMul) {
+            return self.define_from(value, &MLS, &[x, y, a]);
+        }
+        let (opcode, left, right) =
+            if self.prefers_swap(a, b) { (&RSB, b, a) } else { (&SUB, a, b) };
+        let sources = self.register_and_flexible(left, right);
+        self.define(value, opcode, sources);
+    }
+
+    fn logic(&mut self, value: Value, op: Op, a: Value, b: Value) {
+        let is_word = self.func.ty(value) != Type::I1;
+        if let Some(operand) = self.func.as_not(value).filter(|_| is_word) {
+            let source = self.flexible(operand);
+            return self.define(value, &MVN, source);
+        }
+        let (opcode, inverting) = match op {
+            Op::And => (&AND, Some(&BIC)),
+            Op::Or => (&ORR, Some(&ORN)),
+            _ => (&EOR, None),
+        };
+        let (a, b) = if self.prefers_swap(a, b) { (b, a) } else { (a, b) };
+        match (self.bits(b), inverting) {
+            (Some(mask), _) if op == Op::And && self.extract_field(value, a, mask) => {}
+            (Some(bits), Some(inverting))
+                if !is_modified_immediate(bits) && is_modified_immediate(!bits) =>
+            {
+                let left = self.read(a);
+                self.define(value, inverting, [left, immediate(!bits)]);
+            }
+            (None, Some(inverting))
+                if let Some(inverse) = self.func.as_not(b).filter(|_| is_word) =>
+            {
+                let sources = self.register_and_flexible(a, inverse);
+                self.define(value, inverting, sources);
+            }
+            _ => {
+                let sources = self.register_and_flexible(a, b);
+                self.define(value, opcode, sources);
+            }
+        }
+    }
+
+    /// Selects `source & mask` as a bit-field extraction, if it is one and that is shorter.
+    fn extract_field(&mut self, value: Value, source: Value, mask: u32) -> bool {
+        let width = mask.trailing_ones();
+        if mask == 0 || mask.count_ones() != width {
+            return false;
+        }
+        let shift = self
+            .out
+            .foldable(source, Op::LShr)
+            .and_then(|[inner, amount, _]| Some((inner, self.bits(amount)?)));
+        let (source, start) = shift.filter(|it| it.1 <= 32 - width).unwrap_or((source, 0));
+        match (start, width) {
+            (0, ..8) => return false,
+            (0, 8) => self.define_from(value, &UXTB, &[source]),
+            (0, 16) => self.define_from(value, &UXTH, &[source]),
+            _ => {
+                let source = self.read(source);
+                self.define(value, &UBFX, [source, immediate(start), immediate(width)]);
+            }
+        }
+        true
+    }
+
+    fn shift(&mut self, value: Value, opcode: &'static Opcode, operand: Value, amount: Value) {
+        let operand = self.read(operand);
+        match self.bits(amount).map(|amount| amount % 32) {
+            Some(0) => self.define(value, &COLLECT, [operand]),
+            Some(amount) => self.define(value, opcode, [operand, immediate(amount)]),
+            None => {
+                let amount = self.read(amount);
+                self.define(value, opcode, [operand, amount]);
+            }
+        }
+    }
+
+    /// Sets the flags from a truth value, and gives the condition under which it is true.
+    fn test(&mut self, truth: Value) -> Condition {
+        match self.func.as_pure(truth) {
+            Some(Pure { op: Op::Carry, .. }) => {
+                self.set_carry(truth);
+                !LO
+            }
+            Some(Pure { op, args: [a, b, _], .. }) if op.is_int_comparison() => {
+                match self.func.ty(a) {
+                    Type::I64 => self.compare_wide(op, a, b),
+                    _ => self.compare(op, a, b),
+                }
+            }
+            _ => {
+                let truth = self.read(truth);
+                self.out.emit(&CMP, [truth, Operand::Imm(0)]);
+                !EQ
+            }
+        }
+    }
+
+    fn compare(&mut self, op: Op, a: Value, b: Value) -> Condition {
+        let (straight, swapped) = match op {
+            Op::IEq => (EQ, EQ),
+            Op::INe => (!EQ, !EQ),
+            Op::SLt => (LT, !LE),
+            Op::SLe => (LE, !LT),
+            Op::ULt => (LO, !LS),
+            _ => (LS, !LO),
+        };
+        let (a, b, condition) =
+            if self.prefers_swap(a, b) { (b, a, swapped) } else { (a, b, straight) };
+        let (opcode, operands) = match (self.bits(b), self.out.foldable(a, Op::And)) {
+            (Some(0), Some([x, y, _])) if straight == swapped => {
+                (&TST, self.register_and_flexible(x, y))
+            }
+            (Some(bits), _)
+                if !is_modified_immediate(bits) && is_modified_immediate(bits.wrapping_neg()) =>
+            {
+                (&CMN, smallvec![self.read(a), immediate(bits.wrapping_neg())])
+            }
+            _ => (&CMP, self.register_and_flexible(a, b)),
+        };
+        self.out.emit(opcode, operands);
+        condition
+    }
+
+    /// The zero flag would speak of the high halves alone, so `a <= b` is found as `!(b < a)`.
+    fn compare_wide(&mut self, op: Op, a: Value, b: Value) -> Condition {
+        let less = if matches!(op, Op::SLt | Op::SLe) { LT } else { LO };
+        let (a, b, condition) =
+            if matches!(op, Op::SLt | Op::ULt) { (a, b, less) } else { (b, a, !less) };
+        let (a, b) = (self.words(a), self.words(b));
+        self.out.emit(&CMP, [a[0].read(), b[0].read()]);
+        self.out.compute(WORD, &SBCS, [a[1].read(), b[1].read()]);
+        condition
+    }
+
+    fn set_carry(&mut self, carry: Value) {
+        if let Some([a, b, _]) = self.func.as_op(carry, Op::Carry) {
+            return self.flag_setting(&ADDS, Op::IAdd, a, b);
+        }
+        let carry = self.read(carry);
+        self.out.emit(&CMP, [carry, Operand::Imm(1)]);
+    }
+
+    /// ARM's carry flag is the opposite of a borrow.
+    fn set_borrow(&mut self, borrow: Value) {
+        if let Some([a, b, _]) =
+            self.func.as_op(borrow, Op::ULt).filter(|args| self.func.ty(args[0]) == Type::I32)
+        {
+            return self.flag_setting(&SUBS, Op::ISub, a, b);
+        }
+        let borrow = self.read(borrow);
+        self.out.compute(WORD, &RSBS, [borrow, Operand::Imm(0)]);
+    }
+
+    fn flag_setting(&mut self, opcode: &'static Opcode, op: Op, a: Value, b: Value) {
+        let sources = self.register_and_flexible(a, b);
+        let result = self.sibling_or_spare(op, a, b).write();
+        self.out.emit(opcode, [result].into_iter().chain(sources));
+    }
+}
+
+/// The one instruction that adds `bits`, if there is one.
+pub fn add_immediate(bits: u32) -> Option<(&'static Opcode, Operand)> {
+    let negated = bits.wrapping_neg();
+    let choices = [
+        (&SUB, negated, negated < 256),
+        (&ADD, bits, is_modified_immediate(bits)),
+        (&SUB, negated, is_modified_immediate(negated)),
+        (&ADDW, bits, bits < 4096),
+        (&SUBW, negated, negated < 4096),
+    ];
+    choices
+        .into_iter()
+        .find(|choice| choice.2)
+        .map(|(opcode, amount, _)| (opcode, immediate(amount)))
+}

@@ -1,0 +1,203 @@
+//! The parts of an assembly file that all ELF targets write alike: sections, symbols and data.
+
+use crate::Settings;
+use crate::machine::{MInst, Operand};
+use minicc_mid::ir::*;
+use std::fmt::{self, Display, Formatter, Write, from_fn};
+
+/// Longer strings are broken into lines of this many bytes.
+const BYTES_PER_LINE: usize = 64;
+
+/// A name as the assembler must see it, so that nothing in it is taken for syntax.
+pub fn symbol_name(name: &str) -> impl Display {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.".contains(&byte);
+    from_fn(move |f| {
+        match name.bytes().all(is_plain) && !name.starts_with(|first: char| first.is_ascii_digit())
+        {
+            true => f.write_str(name),
+            false => write!(
+                f,
+                "\"{}\"",
+                name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")
+            ),
+        }
+    })
+}
+
+/// `name`, `name+4` or `name-4`.
+pub fn symbol_plus(name: &str, addend: i64) -> impl Display {
+    from_fn(move |f| {
+        if addend == 0 {
+            symbol_name(name).fmt(f)
+        } else {
+            write!(f, "{}{addend:+}", symbol_name(name))
+        }
+    })
+}
+
+/// The label of a block in the function numbered `function`.
+pub fn label(function: Symbol, block: Block) -> impl Display {
+    from_fn(move |f| write!(f, ".LBB{}_{}", function.as_u32(), block.as_u32()))
+}
+
+/// Starts an instruction's line. Gives the operands that are to follow.
+pub fn mnemonic<'a>(
+    f: &mut Formatter,
+    inst: &'a MInst,
+) -> Result<impl Iterator<Item = &'a Operand> + use<'a>, fmt::Error> {
+    let (suffix, operands) = match &inst.operands[..] {
+        [Operand::Suffix(suffix), rest @ ..] => (*suffix, rest),
+        all => ("", all),
+    };
+    f.write_char('\t')?;
+    inst.opcode.name.chars().try_for_each(|capital| f.write_char(capital.to_ascii_lowercase()))?;
+    f.write_str(suffix)?;
+    Ok(operands.iter().filter(|operand| !operand.as_register().is_some_and(|it| it.is_implicit)))
+}
+
+pub struct Elf<'a> {
+    pub module: &'a Module,
+    pub settings: &'a Settings,
+}
+
+impl Elf<'_> {
+    /// Switches to the function's section, and writes its label.
+    pub fn begin_function(&self, f: &mut Formatter, symbol: Symbol, least: Align) -> fmt::Result {
+        self.section(f, symbol, ".text", "ax", self.settings.function_sections)?;
+        self.begin(f, symbol, "function", least)
+    }
+
+    pub fn end_function(&self, f: &mut Formatter, symbol: Symbol) -> fmt::Result {
+        writeln!(f, "\t.size\t{0}, .-{0}", symbol_name(&self.module.symbols[symbol].name))
+    }
+
+    /// Everything but the functions.
+    pub fn data(&self, f: &mut Formatter) -> fmt::Result {
+        let Module { symbols, variables, aliases, .. } = self.module;
+        let mut in_memory =
+            variables.iter().filter(|variable| symbols[variable.symbol].kind != SymbolKind::Shared);
+        in_memory.try_for_each(|variable| self.variable(f, variable))?;
+        for &(alias, target) in aliases {
+            self.visibility(f, alias)?;
+            writeln!(
+                f,
+                "\t.set\t{}, {}",
+                symbol_name(&symbols[alias].name),
+                symbol_name(&symbols[target].name)
+            )?;
+        }
+        let mut undefined = self.module.mentioned_symbols();
+        self.module.defined_symbols().for_each(|symbol| _ = undefined.remove(symbol));
+        for symbol in undefined.iter().filter(|&symbol| symbols[symbol].linkage == Linkage::Weak) {
+            self.visibility(f, symbol)?;
+        }
+        writeln!(f, "\n\t.section\t.note.GNU-stack,\"\",%progbits")
+    }
+
+    fn section(
+        &self,
+        f: &mut Formatter,
+        symbol: Symbol,
+        usual: &str,
+        flags: &str,
+        own: bool,
+    ) -> fmt::Result {
+        let data = &self.module.symbols[symbol];
+        let name = match &data.section {
+            Some(name) => name.clone(),
+            None if own => format!("{usual}.{}", data.name),
+            None => usual.to_owned(),
+        };
+        let is_in = |family: &str| {
+            name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let (flags, kind) = match ["init_array", "fini_array", "preinit_array"]
+            .iter()
+            .find(|it| is_in(&format!(".{it}")))
+        {
+            Some(array) => ("aw", *array),
+            None if [".bss", ".tbss", ".noinit"].into_iter().any(is_in) => (flags, "nobits"),
+            None => (flags, "progbits"),
+        };
+        writeln!(f, "\n\t.section\t{},\"{flags}\",%{kind}", symbol_name(&name))
+    }
+
+    fn visibility(&self, f: &mut Formatter, symbol: Symbol) -> fmt::Result {
+        let data = &self.module.symbols[symbol];
+        let name = symbol_name(&data.name);
+        match data.linkage {
+            Linkage::Internal | Linkage::InlineOnly => return Ok(()),
+            Linkage::External => writeln!(f, "\t.globl\t{name}")?,
+            Linkage::Weak => writeln!(f, "\t.weak\t{name}")?,
+        }
+        match data.hidden {
+            true => writeln!(f, "\t.hidden\t{name}"),
+            // A code object is a shared library, whose code reaches its symbols by relative address.
+            false if self.settings.target.is_gpu() => writeln!(f, "\t.protected\t{name}"),
+            false => Ok(()),
+        }
+    }
+
+    fn begin(&self, f: &mut Formatter, symbol: Symbol, kind: &str, least: Align) -> fmt::Result {
+        let data = &self.module.symbols[symbol];
+        self.visibility(f, symbol)?;
+        let (name, align) = (symbol_name(&data.name), data.align.max(least).log2());
+        writeln!(f, "\t.p2align\t{align}\n\t.type\t{name},%{kind}\n{name}:")
+    }
+
+    fn variable(&self, f: &mut Formatter, variable: &Variable) -> fmt::Result {
+        let Module { symbols, pointer, .. } = self.module;
+        let Variable { symbol, size, contents } = variable;
+        let is_zero = contents
+            .iter()
+            .all(|(_, data)| matches!(data, Data::Bytes(bytes) if bytes.iter().all(|&it| it == 0)));
+        // A GPU's loader writes the addresses in.
+        let is_relocated =
+            self.settings.target.is_gpu() && variable.addresses_taken().next().is_some();
+        let (section, flags) = match symbols[*symbol].kind {
+            SymbolKind::ThreadLocal => (if is_zero { ".tbss" } else { ".tdata" }, "awT"),
+            SymbolKind::ReadOnly | SymbolKind::Constant if is_relocated => (".data.rel.ro", "aw"),
+            SymbolKind::ReadOnly | SymbolKind::Constant => (".rodata", "a"),
+            _ => (if is_zero { ".bss" } else { ".data" }, "aw"),
+        };
+        self.section(f, *symbol, section, flags, self.settings.data_sections)?;
+        self.begin(f, *symbol, "object", Align::BYTE)?;
+
+        let zeros = |f: &mut Formatter, count: u64| {
+            if count > 0 { writeln!(f, "\t.zero\t{count}") } else { Ok(()) }
+        };
+        let mut end = 0;
+        for (offset, data) in contents.iter().filter(|_| !is_zero) {
+            zeros(f, offset - end)?;
+            match data {
+                Data::Bytes(bytes) => {
+                    bytes.chunks(BYTES_PER_LINE).try_for_each(|line| ascii(f, line))?
+                }
+                Data::Address(target, addend) => writeln!(
+                    f,
+                    "\t.{}byte\t{}",
+                    pointer.bytes(),
+                    symbol_plus(&symbols[*target].name, *addend)
+                )?,
+            }
+            end = offset + data.size(*pointer);
+        }
+        zeros(f, size - end)?;
+        writeln!(f, "\t.size\t{}, {size}", symbol_name(&symbols[*symbol].name))
+    }
+}
+
+/// Octal escapes have three digits at most, so unlike hexadecimal ones they swallow no neighbour.
+fn ascii(f: &mut Formatter, bytes: &[u8]) -> fmt::Result {
+    let mut line = String::with_capacity(4 * bytes.len());
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if byte != b'"' && byte != b'\\' => line.push(byte.into()),
+            _ => line.extend(
+                [b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]
+                    .map(char::from),
+            ),
+        }
+    }
+    writeln!(f, "\t.ascii\t\"{line}\"")
+}

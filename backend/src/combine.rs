@@ -1,0 +1,35 @@
+//! The DAG combiner: after legalization, rewrites the value graph toward the target's instructions,
+//! and cleans up what legalization left. No rule may create an operation that is not legal.
+
+use crate::Target;
+use crate::legalize::Action;
+use minicc_mid::ir::*;
+use minicc_mid::passes::simplify::Simplify;
+use minicc_mid::rewrite::{Rewriter, Step, rewrite};
+use minicc_mid::rules::RuleSet;
+use std::sync::LazyLock;
+
+pub static GPU_COMBINES: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::built_in(include_str!("amdgcn/combine.rules")));
+
+pub fn run(func: &mut Function, target: Target) {
+    rewrite(func, &Combiner(target));
+}
+
+struct Combiner(Target);
+
+impl Step for Combiner {
+    fn pure(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
+        Simplify
+            .pure(rewriter, pure, ty)
+            .or_else(|| self.0.is_gpu().then(|| GPU_COMBINES.improve(rewriter, pure, ty))?)
+    }
+
+    fn allows(&self, op: Op, ty: Type, from: Type) -> bool {
+        self.0.action(op, ty, from) == Action::Legal
+    }
+
+    fn terminator(&self, rewriter: &mut Rewriter, terminator: &mut Terminator) {
+        Simplify.terminator(rewriter, terminator);
+    }
+}

@@ -1,0 +1,44 @@
+//! Turns each copy or clearing of memory into a few loads and stores, or else into a call.
+
+use crate::Target;
+use minicc_mid::ir::*;
+use minicc_mid::passes::promote_locals::copy_piece;
+
+/// About as many instructions as a call, and the registers that it would cost.
+const MAX_PIECES: u32 = 8;
+
+pub fn run(func: &mut Function, target: Target) {
+    for block in func.blocks.keys() {
+        for value in std::mem::take(&mut func.blocks[block].insts) {
+            let (Inst::CopyMemory { access, size, .. } | Inst::ZeroMemory { access, size, .. }) =
+                func[value]
+            else {
+                func.blocks[block].insts.push(value);
+                continue;
+            };
+            // Every target can access a word at any alignment.
+            let widest = access.align.bytes().clamp(4, target.pointer().bytes().into());
+            if u64::from(size) > u64::from(MAX_PIECES) * widest {
+                call_library(func, block, value, size);
+                continue;
+            }
+            let mut offset = 0;
+            while offset < size {
+                let ty = Type::widest_int(widest, size - offset);
+                copy_piece(func, block, value, access, (offset, ty));
+                offset += ty.bytes();
+            }
+        }
+    }
+}
+
+fn call_library(func: &mut Function, block: Block, value: Value, size: u32) {
+    let (meaning, to, source) = match func[value] {
+        Inst::CopyMemory { args: [to, from], .. } => (Meaning::Copy, to, from),
+        ref zero => (Meaning::Fill, zero.operands()[0], func.bits(Type::I32, 0)),
+    };
+    let size = func.bits(func.pointer, size.into());
+    let routine = Routine::with_meaning(meaning).expect("the table has memcpy and memset");
+    func[value] = routine.call(&[to, source, size], func.pointer);
+    func.blocks[block].insts.push(value);
+}

@@ -1,0 +1,177 @@
+//! The pipeline, as tables: the optimizer, legalization, and the passes over machine code.
+//!
+//! A pass does its one job. The loop over the tables, in `pipeline`, prints and verifies.
+
+use crate::amdgcn::inputs::SharedMemory;
+use crate::legalize::{self, control_flow};
+use crate::machine::{Bank, MFunction, branches};
+use crate::{Level, Settings, amdgcn, arm, combine, regalloc};
+use minicc_mid::ir::{Error, Function, Module};
+use minicc_mid::passes::inline::Limits;
+use minicc_mid::passes::{dead_code, dead_symbols, inline, promote_locals, simplify, simplify_cfg};
+
+pub struct Pass<Run> {
+    pub name: &'static str,
+    pub when: When,
+    pub run: Run,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum When {
+    Always,
+    Optimizing,
+    Arm,
+    Gpu,
+}
+
+type Outcome = Result<(), Error>;
+
+pub enum OnIr {
+    Module(fn(&mut Module, &Settings)),
+    Function(fn(&mut Function, &Settings)),
+    /// One that may refuse the program.
+    Checked(fn(&mut Function, &Settings) -> Outcome),
+}
+
+pub enum OnMachine {
+    Plain(fn(&mut MFunction)),
+    Fallible(fn(&mut MFunction, &Settings) -> Outcome),
+}
+
+const fn pass<Run>(name: &'static str, when: When, run: Run) -> Pass<Run> {
+    Pass { name, when, run }
+}
+
+use OnIr::{Checked, Function as Each, Module as Whole};
+use OnMachine::{Fallible, Plain};
+use When::*;
+
+const SIMPLIFY: Pass<OnIr> = pass("simplify", Optimizing, Each(|func, _| simplify::run(func)));
+const SIMPLIFY_CFG: Pass<OnIr> = pass("simplify-cfg", Optimizing, Each(simplify_control_flow));
+const PROMOTE_LOCALS: Pass<OnIr> =
+    pass("promote-locals", Optimizing, Each(|func, _| promote_locals::run(func)));
+const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code::run(func)));
+
+/// Runs on each function, and again on each that inlining changes.
+pub const CLEANUP: &[Pass<OnIr>] =
+    &[SIMPLIFY, PROMOTE_LOCALS, SIMPLIFY_CFG, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
+
+pub const INTERPROCEDURAL: &[Pass<OnIr>] = &[
+    pass("inline", Always, Whole(inline_calls)),
+    pass("dead-symbols", Always, Whole(|module, _| dead_symbols::run(module))),
+];
+
+pub const LEGALIZATION: &[Pass<OnIr>] = &[
+    pass("lower-abi", Always, Each(|func, settings| legalize::abi::run(func, settings.target))),
+    PROMOTE_LOCALS, // Of the slots that aggregates were just given.
+    pass(
+        "lower-memory",
+        Always,
+        Each(|func, settings| legalize::memory::run(func, settings.target)),
+    ),
+    pass("lower-switch", Always, Each(|func, _| control_flow::lower_switches(func))),
+    pass(
+        "promote-half",
+        Always,
+        Each(|func, settings| legalize::promote_half(func, settings.target)),
+    ),
+    // Also softens the f32 made above.
+    pass(
+        "soften-float",
+        Always,
+        Each(|func, settings| legalize::soften_float(func, settings.target)),
+    ),
+    pass(
+        "call-division",
+        Always,
+        Each(|func, settings| legalize::call_division(func, settings.target)),
+    ),
+    pass("inline-routines", Gpu, Each(|func, _| amdgcn::routines::run(func))),
+    pass("address-spaces", Gpu, Whole(|module, _| amdgcn::address_spaces::run(module))),
+    // Also splits the softened f64.
+    pass("split-i64", Always, Each(|func, settings| legalize::split_i64(func, settings.target))),
+    pass(
+        "expand-ops",
+        Always,
+        Checked(|func, settings| legalize::expand_ops(func, settings.target)),
+    ),
+    pass("combine", Optimizing, Each(|func, settings| combine::run(func, settings.target))),
+    DEAD_CODE,
+    pass("structurize", Gpu, Each(|func, _| amdgcn::structurize::run(func))),
+    pass("split-edges", Always, Each(|func, _| control_flow::split_edges(func))),
+];
+
+/// The name of the step between the tables, which turns IR into machine IR.
+pub const SELECT: &str = "select";
+
+pub fn select(module: &Module, settings: &Settings) -> Result<Vec<MFunction>, Error> {
+    let functions = module.functions.iter();
+    if settings.target.is_gpu() {
+        let shared = SharedMemory::new(module);
+        functions.map(|func| amdgcn::select::run(func, &module.symbols, &shared)).collect()
+    } else {
+        functions.map(|func| arm::select::run(func, &module.symbols)).collect()
+    }
+}
+
+pub const MACHINE: &[Pass<OnMachine>] = &[
+    pass(
+        "regalloc",
+        Arm,
+        Fallible(|func, settings| {
+            regalloc::allocate(func, &arm::register_file(func), settings.verify_each)
+        }),
+    ),
+    pass("frame", Arm, Fallible(|func, _| arm::frame::run(func))),
+    pass(
+        "regalloc-vector",
+        Gpu,
+        Fallible(|func, settings| allocate_bank(func, Bank::Vector, settings)),
+    ),
+    pass("exec-mask", Gpu, Plain(amdgcn::exec_mask::run)),
+    pass(
+        "regalloc-scalar",
+        Gpu,
+        Fallible(|func, settings| allocate_bank(func, Bank::Scalar, settings)),
+    ),
+    pass("frame", Gpu, Fallible(|func, _| amdgcn::frame::run(func))),
+    pass("tidy-branches", Always, Plain(branches::tidy)),
+    pass("narrow", Arm, Plain(arm::narrow::run)),
+    pass("waits", Gpu, Plain(amdgcn::waits::run)),
+    pass("hazards", Gpu, Plain(amdgcn::hazards::run)),
+];
+
+impl When {
+    pub fn holds(self, settings: &Settings) -> bool {
+        match self {
+            Always => true,
+            Optimizing => settings.level != Level::O0,
+            Arm => !settings.target.is_gpu(),
+            Gpu => settings.target.is_gpu(),
+        }
+    }
+}
+
+fn simplify_control_flow(func: &mut Function, settings: &Settings) {
+    simplify_cfg::run(func, &|func, value| legalize::is_cheap(func, value, settings.target));
+}
+
+fn inline_calls(module: &mut Module, settings: &Settings) {
+    let limits = match settings.level {
+        Level::O0 => Limits::NONE,
+        _ if settings.target.is_gpu() => Limits::EAGER,
+        Level::O1 | Level::Os => Limits::FOR_SIZE,
+        Level::O2 => Limits::FOR_SPEED,
+    };
+    inline::run(module, limits, |func| {
+        for pass in CLEANUP.iter().filter(|pass| pass.when.holds(settings)) {
+            if let Each(run) = pass.run {
+                run(func, settings);
+            }
+        }
+    });
+}
+
+fn allocate_bank(func: &mut MFunction, bank: Bank, settings: &Settings) -> Outcome {
+    regalloc::allocate(func, &amdgcn::register_file(func, bank), settings.verify_each)
+}

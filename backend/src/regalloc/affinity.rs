@@ -1,0 +1,78 @@
+//! Which registers a value would like, so that copies turn out to be unnecessary.
+//!
+//! These are only wishes: nothing is wrong if one is not granted.
+
+use super::RegisterFile;
+use crate::machine::{COLLECT, MFunction, VReg};
+use cranelift_entity::SecondaryMap;
+
+#[derive(Default)]
+pub struct Affinities {
+    /// A block parameter and its arguments form a group, named by one member (union-find).
+    leader: SecondaryMap<VReg, Option<VReg>>,
+    /// For a leader, where a member of its group was last put.
+    group_register: SecondaryMap<VReg, Option<u8>>,
+    /// Where the calling convention first wants it.
+    pinned: SecondaryMap<VReg, Option<u8>>,
+    /// The wider value that it is collected into, and at which word.
+    part_of: SecondaryMap<VReg, Option<(VReg, u8)>>,
+}
+
+impl Affinities {
+    pub fn new(func: &MFunction, file: &RegisterFile) -> Self {
+        let mut this = Self::default();
+        let is_variable = |vreg: &VReg| func.constants[*vreg].is_none();
+        for edge in func.blocks.values().flat_map(|block| &block.edges) {
+            for (arg, &param) in edge.args.iter().zip(&func.blocks[edge.to].params) {
+                let is_whole = func.classes[arg.vreg] == arg.class;
+                let (from, to) = (this.find(arg.vreg), this.find(param));
+                if arg.class.bank == file.bank && is_whole && is_variable(&arg.vreg) && from != to {
+                    this.leader[from] = Some(to);
+                }
+            }
+        }
+        for inst in func.instructions() {
+            let tuple =
+                inst.is(&COLLECT).then(|| inst.defs().find_map(|def| file.vreg(def))).flatten();
+            let mut word = 0;
+            for operand in inst.uses() {
+                if let Some(vreg) = file.vreg(operand).filter(is_variable) {
+                    if let Some(index) =
+                        operand.index.and_then(|index| index.checked_sub(operand.first))
+                    {
+                        this.pinned[vreg].get_or_insert(index);
+                        this.record(vreg, index);
+                    }
+                    if let Some(tuple) = tuple.filter(|_| func.classes[vreg] == operand.class) {
+                        this.part_of[vreg] = Some((tuple, word));
+                    }
+                }
+                word += operand.class.width;
+            }
+        }
+        this
+    }
+
+    fn find(&mut self, mut vreg: VReg) -> VReg {
+        while let Some(leader) = self.leader[vreg] {
+            self.leader[vreg] = self.leader[leader].or(Some(leader));
+            vreg = leader;
+        }
+        vreg
+    }
+
+    pub fn record(&mut self, vreg: VReg, index: u8) {
+        let leader = self.find(vreg);
+        self.group_register[leader] = Some(index);
+    }
+
+    /// The better first.
+    pub fn wishes(&mut self, vreg: VReg) -> [Option<u8>; 2] {
+        let leader = self.find(vreg);
+        [self.pinned[vreg], self.group_register[leader]]
+    }
+
+    pub fn part_of(&self, vreg: VReg) -> Option<(VReg, u8)> {
+        self.part_of[vreg]
+    }
+}

@@ -1,0 +1,332 @@
+//! The walk that assigns registers: what each block starts with, what each instruction needs, and
+//! the copies on edges and the stores of spilled values that follow from those choices.
+
+use super::RegisterFile;
+use super::liveness::Liveness;
+use super::parallel_copy::{Location, ParallelCopy, transfer};
+use super::state::{Snapshot, State};
+use crate::machine::*;
+use cranelift_entity::SecondaryMap;
+use minicc_mid::analysis::Cfg;
+use minicc_mid::ir::{Block, Loc};
+use smallvec::SmallVec;
+
+struct Walk<'a> {
+    file: &'a RegisterFile,
+    cfg: &'a Cfg,
+    liveness: &'a Liveness<'a>,
+    state: State<'a>,
+    /// What must happen before the current instruction. Sources are as they were before all of it.
+    copy: ParallelCopy,
+    on_entry: SecondaryMap<Block, Snapshot>,
+    on_exit: SecondaryMap<Block, Option<Snapshot>>,
+}
+
+pub fn run(func: &mut MFunction, file: &RegisterFile, cfg: &Cfg, liveness: &Liveness) {
+    let state = State::new(func, file, liveness);
+    let (on_entry, on_exit) = Default::default();
+    let mut walk =
+        Walk { file, cfg, liveness, state, copy: ParallelCopy::default(), on_entry, on_exit };
+    let order = liveness.loops.order();
+    order.iter().for_each(|&block| walk.block(func, block));
+    order.iter().for_each(|&block| walk.leave(func, block));
+    if walk.state.spill_words > 0 {
+        order.iter().for_each(|&block| walk.store_spilled(func, block));
+    }
+    func.spill_words[file.bank as usize] = walk.state.spill_words;
+}
+
+impl Walk<'_> {
+    fn block(&mut self, func: &mut MFunction, block: Block) {
+        (self.state.block, self.state.position) = (block, self.liveness.start(block));
+        self.enter(func, block);
+        self.on_entry[block] = self.state.snapshot();
+        let old = std::mem::take(&mut func.blocks[block].insts);
+        let mut insts = Vec::with_capacity(old.len() + old.len() / 2);
+        for mut inst in old {
+            if inst.is(&COLLECT) {
+                self.collect(&mut inst)
+            } else {
+                self.instruction(&mut inst)
+            }
+            self.copy.emit(func, self.file, &mut self.state.spill_words, inst.loc, &mut insts);
+            insts.push(inst);
+            self.state.position += 1;
+        }
+        func.blocks[block].insts = insts;
+        self.on_exit[block] = Some(self.state.snapshot());
+    }
+
+    /// Starts from the latest finished predecessor, keeping what all finished ones have in registers.
+    fn enter(&mut self, func: &MFunction, block: Block) {
+        let finished = || {
+            self.cfg
+                .predecessors(block)
+                .iter()
+                .filter_map(|&from| Some((from, self.on_exit[from].as_ref()?)))
+        };
+        let Some((primary, inherited)) = finished().max_by_key(|it| self.liveness.start(it.0))
+        else {
+            return;
+        };
+        let home_in = |snapshot: &Snapshot, vreg| {
+            snapshot.iter().find(|held| held.0 == vreg).map(|held| held.1)
+        };
+        let stays = |vreg| {
+            self.liveness.is_live_in(block, vreg)
+                && finished().all(|it| it.0 == primary || home_in(it.1, vreg).is_some())
+        };
+        self.state.restore(inherited.iter().copied().filter(|held| stays(held.0)));
+        let args = func.blocks[primary].edges.iter().flat_map(|edge| &edge.args);
+        let params: Vec<_> = (func.blocks[block].params.iter().zip(args))
+            .filter(|(param, arg)| {
+                arg.class.bank == self.file.bank && self.liveness.is_used(**param)
+            })
+            .map(|(&param, arg)| {
+                (param, home_in(inherited, arg.vreg).map(|index| index + arg.first))
+            })
+            .collect();
+
+        let is_header = self.liveness.loops.is_header(block);
+        let has_room = is_header && self.make_room_for_loop(block);
+        // Those whose arguments are in registers choose first, and so can stay where they are.
+        let (in_registers, others): (Vec<_>, Vec<_>) =
+            params.into_iter().partition(|param| param.1.is_some());
+        for (param, hint) in in_registers.into_iter().chain(others) {
+            self.state.try_place(param, hint, RegSet::default());
+        }
+        if is_header {
+            self.settle_loop_values(block, has_room);
+        }
+    }
+
+    /// Evicts values that only pass through a crowded loop now, rather than in each iteration.
+    /// Tells whether the rest then fit.
+    fn make_room_for_loop(&mut self, header: Block) -> bool {
+        let mut excess =
+            self.liveness.pressure[header] as i32 - self.file.allocatable.iter().count() as i32;
+        if excess > 0 {
+            let live = self.liveness.live_in[header].iter().copied();
+            let mut passing: Vec<_> =
+                live.filter(|&vreg| !self.liveness.is_used_in_loop(vreg, header)).collect();
+            passing.sort_by_cached_key(|&vreg| {
+                (self.state.home(vreg).is_some(), !self.state.remoteness(vreg))
+            });
+            for vreg in passing {
+                if excess > 0 {
+                    self.state.release(vreg);
+                    excess -= i32::from(self.state.width(vreg));
+                }
+            }
+        }
+        excess <= 0
+    }
+
+    /// Moves values out of the way of a loop's calls, and loads those that it uses, before it starts.
+    fn settle_loop_values(&mut self, header: Block, has_room: bool) {
+        let clobbered = if self.liveness.has_call.contains(header) {
+            self.file.call_clobbers
+        } else {
+            RegSet::default()
+        };
+        for vreg in self.state.holders(clobbered) {
+            if self.liveness.is_live_in(header, vreg) {
+                self.state.release(vreg);
+                self.state.try_place(vreg, None, clobbered);
+            }
+        }
+        for &vreg in self.liveness.live_in[header].iter().filter(|_| has_room) {
+            if self.state.home(vreg).is_none() && self.liveness.is_used_in_loop(vreg, header) {
+                self.state.try_place(vreg, None, clobbered);
+            }
+        }
+    }
+
+    fn instruction(&mut self, inst: &mut MInst) {
+        let file = self.file;
+        let dying: SmallVec<[VReg; 4]> =
+            inst.uses().filter(|it| it.is_last).filter_map(|it| file.vreg(it)).collect();
+        let reserved = self.satisfy_pins(inst, &dying);
+
+        // Operands that are in registers already must not be evicted for the others.
+        let unpinned =
+            || inst.uses().filter(|it| it.index.is_none()).filter_map(|it| file.vreg(it));
+        let mut locked = reserved;
+        for vreg in unpinned() {
+            self.state
+                .home(vreg)
+                .into_iter()
+                .flat_map(|first| self.state.span(vreg, first))
+                .for_each(|index| locked.insert(index));
+        }
+        for operand in inst.registers_mut().filter(|it| !it.is_def && it.index.is_none()) {
+            let Some(vreg) = file.vreg(operand) else { continue };
+            let first = self.state.home(vreg).unwrap_or_else(|| self.reload(vreg, &mut locked));
+            operand.index = Some(first + operand.first);
+        }
+
+        // Many short encodings want the result where the first operand was.
+        let hint =
+            inst.uses().find(|it| it.is_last && file.vreg(it).is_some()).and_then(|it| it.index);
+        dying.iter().for_each(|&vreg| self.state.release(vreg));
+        let mut locked = reserved;
+        for operand in inst.registers_mut().filter(|it| it.is_def) {
+            let Some(vreg) = file.vreg(operand) else { continue };
+            match operand.index {
+                Some(first) => self.state.occupy(vreg, first),
+                None => operand.index = Some(self.state.place(vreg, hint, locked)),
+            }
+            operand.indices().for_each(|index| locked.insert(index));
+        }
+        inst.defs()
+            .filter(|it| it.is_last)
+            .filter_map(|it| file.vreg(it))
+            .for_each(|vreg| self.state.release(vreg));
+    }
+
+    fn reload(&mut self, vreg: VReg, locked: &mut RegSet) -> u8 {
+        let sources = self.sources(vreg, 0, self.state.width(vreg));
+        let first = self.state.place(vreg, None, *locked);
+        self.state.span(vreg, first).for_each(|index| locked.insert(index));
+        self.copy_to(first, sources);
+        first
+    }
+
+    fn sources(&mut self, vreg: VReg, first: u8, width: u8) -> SmallVec<[Location; 2]> {
+        (first..first + width).map(|word| self.state.locate(vreg, word)).collect()
+    }
+
+    fn copy_to(&mut self, first: u8, sources: impl IntoIterator<Item = Location>) {
+        for (word, source) in (0..).zip(sources) {
+            self.copy.set_register(first + word, source);
+        }
+    }
+
+    /// Copies pinned operands to their registers, and moves live values out of those and of any
+    /// that the instruction overwrites. Gives all those registers.
+    fn satisfy_pins(&mut self, inst: &MInst, dying: &[VReg]) -> RegSet {
+        let file = self.file;
+        let mut reserved: RegSet = inst
+            .registers()
+            .filter(|it| it.class.bank == file.bank)
+            .flat_map(RegOperand::indices)
+            .collect();
+        if inst.has(CALLS) {
+            reserved = reserved | file.call_clobbers;
+        }
+        if reserved.is_empty() {
+            return reserved;
+        }
+        for operand in inst.uses() {
+            if let Some((vreg, index)) = file.vreg(operand).zip(operand.index) {
+                let sources = self.sources(vreg, operand.first, operand.class.width);
+                self.copy_to(index, sources);
+            }
+        }
+        let is_unpinned_use =
+            |vreg| inst.uses().any(|it| it.index.is_none() && file.vreg(it) == Some(vreg));
+        dying
+            .iter()
+            .filter(|&&vreg| !is_unpinned_use(vreg))
+            .for_each(|&vreg| self.state.release(vreg));
+        for vreg in self.state.holders(reserved) {
+            let sources = self.sources(vreg, 0, self.state.width(vreg));
+            self.state.release(vreg);
+            if !self.state.is_constant(vreg)
+                && let Some(first) = self.state.try_place(vreg, None, reserved)
+            {
+                self.copy_to(first, sources);
+            }
+        }
+        reserved
+    }
+
+    /// The result goes, if it can, where its first part lies already.
+    fn collect(&mut self, inst: &mut MInst) {
+        let file = self.file;
+        let Some((result, is_dead)) = inst.defs().find_map(|it| Some((file.vreg(it)?, it.is_last)))
+        else {
+            return;
+        };
+        let parts = || inst.uses().filter_map(|it| Some((file.vreg(it)?, it)));
+        let sources: Vec<_> =
+            parts().flat_map(|(vreg, it)| self.sources(vreg, it.first, it.class.width)).collect();
+        parts().filter(|part| part.1.is_last).for_each(|(vreg, _)| self.state.release(vreg));
+        let hint = if let Location::Register(index) = sources[0] { Some(index) } else { None };
+        let first = self.state.place(result, hint, RegSet::default());
+        self.copy_to(first, sources);
+        if is_dead {
+            self.state.release(result);
+        }
+        let mut next = first;
+        for operand in inst.registers_mut() {
+            operand.index = Some(next);
+            next = if operand.is_def { first } else { next.wrapping_add(operand.class.width) };
+        }
+    }
+
+    /// Ends a jump with the copies that put everything where the next block expects it.
+    fn leave(&mut self, func: &mut MFunction, block: Block) {
+        let [edge] = &func.blocks[block].edges[..] else { return };
+        self.state.restore(self.on_exit[block].take().unwrap_or_default());
+        let expected = &self.on_entry[edge.to];
+        for &(vreg, first) in
+            expected.iter().filter(|held| self.liveness.is_live_in(edge.to, held.0))
+        {
+            for word in 0..self.state.width(vreg) {
+                self.copy.add(Location::Register(first + word), self.state.locate(vreg, word));
+            }
+        }
+        for (&param, arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+            if arg.class.bank != self.file.bank || !self.liveness.is_used(param) {
+                continue;
+            }
+            for word in 0..arg.class.width {
+                let to = match expected.iter().find(|held| held.0 == param) {
+                    Some(&(_, first)) => Location::Register(first + word),
+                    None => Location::Spill(self.state.spill_place(param) + u32::from(word)),
+                };
+                self.copy.add(to, self.state.locate(arg.vreg, arg.first + word));
+            }
+        }
+        let mut insts = std::mem::take(&mut func.blocks[block].insts);
+        let loc = insts.last().map_or(Loc::default(), |inst| inst.loc);
+        self.copy.emit(func, self.file, &mut self.state.spill_words, loc, &mut insts);
+        func.blocks[block].insts = insts;
+    }
+
+    /// Stores each value that is ever reloaded, where it is defined.
+    fn store_spilled(&mut self, func: &mut MFunction, block: Block) {
+        let store = |vreg: VReg, first: u8, loc: Loc, insts: &mut Vec<MInst>| {
+            let Some(place) = self.state.spill_word[vreg] else { return };
+            for (word, index) in (place..).zip(self.state.span(vreg, first)) {
+                insts.push(transfer(
+                    self.file.bank,
+                    Location::Spill(word),
+                    Location::Register(index),
+                    loc,
+                ));
+            }
+        };
+        let data = &mut func.blocks[block];
+        let mut insts = Vec::with_capacity(data.insts.len());
+        for &(param, first) in
+            self.on_entry[block].iter().filter(|held| !self.liveness.is_live_in(block, held.0))
+        {
+            store(
+                param,
+                first,
+                data.insts.first().map_or(Loc::default(), |inst| inst.loc),
+                &mut insts,
+            );
+        }
+        for inst in data.insts.drain(..) {
+            let defs: SmallVec<[_; 2]> =
+                inst.defs().filter_map(|it| self.file.vreg(it).zip(it.index)).collect();
+            let loc = inst.loc;
+            insts.push(inst);
+            defs.into_iter().for_each(|(vreg, first)| store(vreg, first, loc, &mut insts));
+        }
+        data.insts = insts;
+    }
+}

@@ -1,0 +1,49 @@
+//! What the command line decides about one compilation.
+
+use crate::Target;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    O0,
+    O1,
+    O2,
+    Os,
+}
+
+impl Level {
+    /// Without `-O`: `cc` does not optimize, and GPU compilers do.
+    pub fn default_for(target: Target) -> Level {
+        if target.is_gpu() { Level::O2 } else { Level::O0 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub target: Target,
+    pub level: Level,
+    /// Gives each function, or each variable, a section of its own, for the linker to drop.
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub print_after: Vec<String>,
+    pub print_after_all: bool,
+    pub stop_after: Option<String>,
+    /// If there are any, these passes run instead of the pipeline.
+    pub run_passes: Vec<String>,
+    pub verify_each: bool,
+}
+
+impl Settings {
+    pub fn new(target: Target, level: Level) -> Self {
+        Self {
+            target,
+            level,
+            function_sections: false,
+            data_sections: false,
+            print_after: Vec::new(),
+            print_after_all: false,
+            stop_after: None,
+            run_passes: Vec::new(),
+            verify_each: false,
+        }
+    }
+}
