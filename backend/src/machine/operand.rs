@@ -1,7 +1,6 @@
 //! The operands of machine instructions: above all registers, virtual and real.
 
 use cranelift_entity::entity_impl;
-use cranelift_entity::packed_option::PackedOption;
 use minicc_mid::ir::{Slot, Symbol};
 use std::ops::{BitOr, Range, Sub};
 
@@ -50,7 +49,7 @@ impl Part {
 
     pub fn read(self) -> Operand {
         Operand::Reg(RegOperand {
-            vreg: self.vreg.into(),
+            vreg: Some(self.vreg),
             first: self.first,
             ..RegOperand::unnamed(self.class)
         })
@@ -64,7 +63,7 @@ impl Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegOperand {
     /// None if the instruction names a real register itself.
-    pub vreg: PackedOption<VReg>,
+    pub vreg: Option<VReg>,
     pub first: u8,
     pub class: Class,
     /// The first real register. If it is set before allocation, the allocator must obey it.
@@ -82,7 +81,7 @@ pub struct RegOperand {
 impl RegOperand {
     const fn unnamed(class: Class) -> Self {
         Self {
-            vreg: PackedOption::none(),
+            vreg: None,
             first: 0,
             class,
             index: None,

@@ -83,7 +83,7 @@ impl Printer<'_> {
     /// is its second word.
     fn register(&self, register: RegOperand) -> String {
         let Class { bank, width } = register.class;
-        let mut text = match register.vreg.expand() {
+        let mut text = match register.vreg {
             Some(vreg) if self.func.classes[vreg].width > width => {
                 format!("{vreg}.{}", register.first)
             }

@@ -34,7 +34,7 @@ pub struct RegisterFile {
 impl RegisterFile {
     /// The operand's virtual register, if it has one of this bank.
     fn vreg(&self, operand: &RegOperand) -> Option<VReg> {
-        operand.vreg.expand().filter(|_| operand.class.bank == self.bank)
+        operand.vreg.filter(|_| operand.class.bank == self.bank)
     }
 }
 
