@@ -53,3 +53,21 @@ impl Chip {
         (blocks * waves_per_block).div_ceil(self.simds)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn occupancy_is_limited_by_each_resource() {
+        let gfx942 = &CHIPS[0];
+        for (vgprs, waves) in
+            [(64, 8), (65, 7), (72, 7), (80, 6), (96, 5), (128, 4), (168, 3), (169, 2)]
+        {
+            assert_eq!(gfx942.occupancy(vgprs, 10, 0, 64), waves, "{vgprs} VGPRs");
+        }
+        assert_eq!([94, 95].map(|sgprs| gfx942.occupancy(4, sgprs, 0, 64)), [8, 7]);
+        assert_eq!([16384, 16385, 65537].map(|lds| gfx942.occupancy(4, 10, lds, 256)), [4, 3, 0]);
+        assert_eq!([128, 129].map(|vgprs| gfx942.occupancy(vgprs, 10, 0, 1024)), [4, 0]);
+    }
+}
