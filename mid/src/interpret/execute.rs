@@ -8,6 +8,8 @@ use crate::ir::{Access, AtomicOp, Error, Exit, Inst, Op, Type, Value};
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
+const TRAPPED: &str = "the program trapped";
+
 impl<'a> Machine<'a> {
     /// Runs the thread until it ends or must wait for others.
     pub(super) fn run(&mut self, thread: &mut Thread<'a>) -> Result<Pause, Error> {
@@ -94,6 +96,7 @@ impl<'a> Machine<'a> {
                 self.memory.store(first, ty, if old == second { third } else { old })?;
                 return Ok(old);
             }
+            Inst::Trap => return Err(TRAPPED.to_owned()),
             Inst::VaStart => return Ok(frame.unnamed),
             Inst::Alloca { .. } => {
                 let address = self.memory.allocate(first, STACK_ALIGN, Object::Local)?;
@@ -149,7 +152,7 @@ impl<'a> Machine<'a> {
                 let bits = result.map_or(0, |value| self.value(thread, value));
                 return Ok(self.leave(thread, bits));
             }
-            Exit::Trap => return Err("the program trapped".to_owned()),
+            Exit::Trap => return Err(TRAPPED.to_owned()),
             Exit::Unreachable => return Err("reached code that is marked unreachable".to_owned()),
         };
         let edge = &terminator.edges[taken];
