@@ -77,9 +77,9 @@ pub struct CodeOptions {
     /// Such as -ffast-math, -ffp-contract=on or -ffunction-sections
     #[arg(short, value_name = "FEATURE")]
     pub features: Vec<String>,
-    /// Compute half through float at every level, as -O0 does
+    /// Compute half through float, as every level does
     #[arg(long, value_parser = ["promote"])]
-    pub mhalf: Option<String>,
+    mhalf: Option<String>,
 
     // Build systems send these. Each value describes what minicc does anyway.
     #[arg(long, hide = true, value_parser = ["armv7", "armv7-a", "armv7ve", "armv7-m"])]
@@ -209,7 +209,7 @@ pub struct PassOptions {
     #[arg(long)]
     pub verify_each: bool,
     /// Write the whole compilation as one page
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", conflicts_with_all = ["print_after", "print_after_all"])]
     pub explain: Option<PathBuf>,
 }
 

@@ -54,7 +54,7 @@ fn launch_and_code(unit: &mut Unit, source: &[u8]) -> Result<(Launch, String)> {
     }
     let compiled = unit.parse()?;
     let launch = read_launch(unit, source, Some(signatures(&compiled)))?;
-    Ok((launch, unit.compile()?))
+    Ok((launch, unit.generate(compiled.module)?))
 }
 
 fn read_launch(unit: &mut Unit, source: &[u8], kernels: Option<Vec<Signature>>) -> Result<Launch> {

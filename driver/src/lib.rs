@@ -5,6 +5,7 @@
 mod cli;
 mod dependencies;
 mod error;
+mod explain;
 mod features;
 mod files;
 mod launch;
@@ -57,6 +58,8 @@ fn answer_question(session: &Session) -> Result<Option<OsString>> {
     let cli = &session.cli;
     Ok(if cli.print_libgcc_file_name {
         Some(library::archive(session.target, cli.verbose)?.into())
+    } else if cli.passes.print_passes {
+        Some(minicc_backend::pass_names(&session.settings).join("\n").into())
     } else {
         cli.dumpmachine.then(|| session.target.triple().into())
     })

@@ -6,7 +6,7 @@ use crate::features::Features;
 use crate::files::STANDARD_STREAM;
 use crate::{spelling, toolchain};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
-use minicc_backend::Target;
+use minicc_backend::{Level, Settings, Target};
 use minicc_frontend::{Headers, MacroOption, Platform, Standard};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,6 +16,7 @@ pub struct Session {
     pub cli: Cli,
     pub target: Target,
     pub features: Features,
+    pub settings: Settings,
     /// Files and linker options, whose order matters to the linker.
     pub inputs: Vec<Input>,
 }
@@ -49,15 +50,18 @@ impl Session {
         })?;
         let cli = Cli::from_arg_matches(&matches)?;
         let target = Target::parse(&cli.code.target, cli.code.mcpu.as_deref())?;
-        let mut session =
-            Self { inputs: inputs(&cli, &matches)?, cli, target, features: Features::default() };
+        let level = match cli.code.level.as_deref() {
+            None => Level::default_for(target),
+            Some("0") => Level::O0,
+            Some("1" | "g") => Level::O1,
+            Some("s" | "z") => Level::Os,
+            Some(_) => Level::O2,
+        };
+        let (inputs, settings) = (inputs(&cli, &matches)?, Settings::new(target, level));
+        let mut session = Self { cli, target, features: Features::default(), settings, inputs };
         session.configure_front_end(&matches)?;
+        session.configure_back_end()?;
         Ok(session)
-    }
-
-    /// What follows `-O`.
-    pub fn level(&self) -> &str {
-        self.cli.code.level.as_deref().unwrap_or(if self.target.is_gpu() { "2" } else { "0" })
     }
 
     pub fn files(&self) -> impl Iterator<Item = (&Path, Language)> {
@@ -70,7 +74,7 @@ impl Session {
     fn configure_front_end(&mut self, matches: &ArgMatches) -> Result {
         let implied = matches
             .index_of("level")
-            .filter(|_| self.level() == "fast")
+            .filter(|_| self.cli.code.level.as_deref() == Some("fast"))
             .map(|at| (at, "fast-math"));
         let given = placed(matches, "features", &self.cli.code.features)
             .map(|(at, switch)| (at, switch.as_str()));
@@ -78,7 +82,7 @@ impl Session {
             .into_iter()
             .try_for_each(|switch| self.features.apply(switch))?;
         let (optimize, macros, headers) =
-            (self.level() != "0", self.macros(matches), self.headers());
+            (self.settings.level != Level::O0, self.macros(matches), self.headers());
         let (source, options) = (&self.cli.source, &mut self.features.language);
         options.platform = match self.target {
             Target::ArmLinux => Platform::ArmLinux,
@@ -103,6 +107,26 @@ impl Session {
         Ok(())
     }
 
+    fn configure_back_end(&mut self) -> Result {
+        let (passes, settings) = (&self.cli.passes, &mut self.settings);
+        settings.function_sections = self.features.function_sections;
+        settings.data_sections = self.features.data_sections;
+        settings.verify_each = passes.verify_each;
+        settings.print_after_all = passes.print_after_all || passes.explain.is_some();
+        check_pass_names(&passes.run_pass, || minicc_backend::runnable_passes(self.target))?;
+        settings.run_passes = passes.run_pass.clone();
+        check_pass_names(passes.stop_after.as_slice(), || minicc_backend::pass_names(settings))?;
+        if self.cli.interpret {
+            check_pass_names(passes.stop_after.as_slice(), || {
+                minicc_backend::runnable_passes(self.target)
+            })?;
+        }
+        settings.stop_after = passes.stop_after.clone();
+        check_pass_names(&passes.print_after, || minicc_backend::pass_names(settings))?;
+        settings.print_after = passes.print_after.clone();
+        Ok(())
+    }
+
     fn macros(&self, matches: &ArgMatches) -> Vec<MacroOption> {
         let mut own = Vec::new();
         if self.target.is_gpu() {
@@ -112,7 +136,7 @@ impl Session {
                 format!("__{}__", self.target.cpu()),
             ]);
         }
-        if matches!(self.level(), "s" | "z") {
+        if self.settings.level == Level::Os {
             own.push("__OPTIMIZE_SIZE__".into());
         }
         let source = &self.cli.source;
@@ -143,6 +167,15 @@ impl Session {
             headers.missing_library_hint = Some(toolchain.missing_library());
         }
         headers
+    }
+}
+
+fn check_pass_names(names: &[String], known: impl Fn() -> Vec<&'static str>) -> Result {
+    match names.iter().find(|name| !known().contains(&name.as_str())) {
+        Some(name) => {
+            Err(format!("the pass '{name}' is not one of these: {}", known().join(", ")).into())
+        }
+        None => Ok(()),
     }
 }
 

@@ -3,9 +3,11 @@
 use crate::error::{Error, Result};
 use crate::files::{self, DATA, STANDARD_STREAM};
 use crate::session::{Language, Session};
-use crate::{dependencies, toolchain};
+use crate::{dependencies, explain, toolchain};
+use minicc_backend::Settings;
 use minicc_frontend::{Compiled, Diagnostic, Listing, Origin, Outcome, SourceMap};
-use minicc_mid::{ir, text};
+use minicc_mid::ir::{self, Module};
+use minicc_mid::text;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -14,6 +16,8 @@ use std::path::{Path, PathBuf};
 pub enum Product {
     Preprocessed,
     Diagnostics,
+    /// The code after the passes that were named.
+    Stage,
     Ir,
     Assembly,
     Object,
@@ -26,7 +30,8 @@ impl Product {
         let requests = [
             (cli.preprocess, Self::Preprocessed),
             (session.features.syntax_only, Self::Diagnostics),
-            (cli.emit_ir || passes.stop_after.is_some() || !passes.run_pass.is_empty(), Self::Ir),
+            (passes.stop_after.is_some() || !passes.run_pass.is_empty(), Self::Stage),
+            (cli.emit_ir, Self::Ir),
             (cli.assembly, Self::Assembly),
             (cli.object, Self::Object),
         ];
@@ -43,16 +48,21 @@ impl Product {
     }
 }
 
+type Passes<T> =
+    fn(Module, &Settings, &mut dyn FnMut(&str, &str)) -> std::result::Result<T, ir::Error>;
+
 pub struct Unit<'a> {
     pub session: &'a Session,
     pub path: &'a Path,
     language: Language,
     pub sources: SourceMap,
+    /// The input's text, kept only for `--explain`.
+    listing: String,
 }
 
 impl<'a> Unit<'a> {
     pub fn new(session: &'a Session, path: &'a Path, language: Language) -> Self {
-        Self { session, path, language, sources: SourceMap::default() }
+        Self { session, path, language, sources: SourceMap::default(), listing: String::new() }
     }
 
     pub fn translate(&mut self, product: Product, output: &Path) -> Result {
@@ -62,7 +72,9 @@ impl<'a> Unit<'a> {
             (Product::Ir, Language::C | Language::Ir) => {
                 text::print(&self.optimize()?.module).into()
             }
-            (Product::Assembly, Language::C | Language::Ir) => self.compile()?.into(),
+            (Product::Stage | Product::Assembly, Language::C | Language::Ir) => {
+                self.compile()?.into()
+            }
             (Product::Object, Language::C | Language::Ir | Language::Assembly) => {
                 let scratch = files::scratch_folder()?;
                 let object = scratch.path().join("unit.o");
@@ -140,6 +152,9 @@ impl<'a> Unit<'a> {
     /// The IR before any pass.
     pub fn parse(&mut self) -> Result<Compiled> {
         let bytes = files::read(self.path)?;
+        if self.session.cli.passes.explain.is_some() {
+            self.listing = String::from_utf8_lossy(&bytes).into();
+        }
         if self.language == Language::C {
             let options = &self.session.features.language;
             let outcome = minicc_frontend::compile(self.name(), bytes, options, &mut self.sources);
@@ -155,14 +170,50 @@ impl<'a> Unit<'a> {
         Ok(Compiled { module, kernels: Vec::new() })
     }
 
-    /// The IR after the passes that were asked for.
+    /// The IR after the optimizer, or after the passes that were asked for.
     pub fn optimize(&mut self) -> Result<Compiled> {
-        self.parse()
+        let Compiled { module, kernels } = self.parse()?;
+        Ok(Compiled {
+            module: self.run_passes(module, minicc_backend::optimize, text::print)?,
+            kernels,
+        })
     }
 
+    /// Assembly, or the code as it is after the passes that were asked for.
     pub fn compile(&mut self) -> Result<String> {
-        self.parse()?;
-        Err("there is no code generator yet".into())
+        let module = self.parse()?.module;
+        self.generate(module)
+    }
+
+    pub fn generate(&self, module: Module) -> Result<String> {
+        self.run_passes(module, minicc_backend::compile, String::clone)
+    }
+
+    fn run_passes<T>(
+        &self,
+        module: Module,
+        passes: Passes<T>,
+        print: fn(&T) -> String,
+    ) -> Result<T> {
+        let settings = &self.session.settings;
+        let Some(path) = &self.session.cli.passes.explain else {
+            return passes(module, settings, &mut |pass, code| eprint!("; After {pass}\n{code}"))
+                .map_err(|error| self.report(error));
+        };
+        let (first, mut dumps) = (text::print(&module), Vec::new());
+        let result =
+            passes(module, settings, &mut |pass, code| dumps.push((pass.into(), code.into())))
+                .map_err(|error| self.report(error))?;
+        let page = explain::page(
+            &self.name().to_string_lossy(),
+            &self.listing,
+            &first,
+            &dumps,
+            &print(&result),
+        );
+        self.protect(path)?;
+        files::write(path, page.as_bytes(), DATA)?;
+        Ok(result)
     }
 
     fn name(&self) -> &'a Path {

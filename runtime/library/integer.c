@@ -50,8 +50,6 @@ ROUTINE int64_t __divdi3(int64_t n, int64_t divisor) {
 
 ROUTINE uint64_t __umoddi3(uint64_t n, uint64_t divisor) { return n - __udivdi3(n, divisor) * divisor; }
 ROUTINE int64_t __moddi3(int64_t n, int64_t divisor) { return n - (uint64_t)__divdi3(n, divisor) * divisor; }
-ALSO_NAMED(__minicc_urem_i64, __umoddi3);
-ALSO_NAMED(__minicc_srem_i64, __moddi3);
 
 /* These give the quotient in r0:r1, and the remainder, n - quotient * divisor, in r2:r3. */
 #define WITH_REMAINDER(name, divide)     \

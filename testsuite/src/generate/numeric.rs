@@ -33,7 +33,7 @@ pub fn check_stages(workspace: &Workspace, seed: u64) -> Outcome {
 
 pub fn check_arm(workspace: &Workspace, seed: u64) -> Outcome {
     let expected = judge(workspace, seed)?;
-    let levels = ["-O0", "-O1", "-O2", "-Os", "-O2 -mhalf=promote"];
+    let levels = ["-O0", "-O1", "-O2", "-Os"];
     levels.iter().try_for_each(|level| {
         expect(workspace, &format!("minicc {level} -verify-each --run x.c -lm"), &expected)
     })
