@@ -17,6 +17,7 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
     let groups = [
         seeded(harness, "generated/stages", 16, &[], numeric::check_stages),
         seeded(harness, "generated/arm", 16, ARM, numeric::check_arm),
+        seeded(harness, "generated/gpu", 16, &[], numeric::check_gpu),
         seeded(harness, "generated/calls", 8, ARM, calls::check),
         seeded(harness, "generated/csmith", 24, &csmith_tools, csmith::check),
     ];
@@ -45,11 +46,14 @@ pub fn seeded(
 
 /// Runs a command line, which must print `expected`.
 fn expect(workspace: &Workspace, line: &str, expected: &str) -> Outcome {
-    let printed = workspace.run(line)?;
+    compare(line, &workspace.run(line)?, expected)
+}
+
+fn compare(line: &str, printed: &str, expected: &str) -> Outcome {
     if printed == expected {
         return Ok(());
     }
     let (got, wanted) =
-        printed.lines().zip(expected.lines()).find(|(a, b)| a != b).unwrap_or((&printed, expected));
+        printed.lines().zip(expected.lines()).find(|(a, b)| a != b).unwrap_or((printed, expected));
     Err(format!("{line}\n printed: {got}\nexpected: {wanted}").into())
 }

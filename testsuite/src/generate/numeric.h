@@ -1,5 +1,9 @@
 /* The end of a numeric program: one hash for each lane. */
 #ifdef __AMDGCN__
+/* kernel lanes
+ * check grid=1,1,1 block=4,1,1
+ * arg hashes out u64[4]
+ */
 __global__ void lanes(u64 *hashes) { hashes[threadIdx.x] = run(threadIdx.x); }
 #else
 int printf(const char *, ...);

@@ -4,9 +4,9 @@
 //! target must then give the same hashes. Each of a program's lanes starts from its own inputs, so
 //! the same text serves as a `main` and as a kernel.
 
-use super::expect;
 use super::expression::{Expressions, PRELUDE, Variable, bits, convert};
 use super::scalar::Scalar;
+use super::{compare, expect};
 use crate::harness::{Outcome, Workspace};
 use crate::random::Rng;
 
@@ -16,33 +16,59 @@ const FUNCTIONS: usize = 4;
 const LENGTH: u32 = 4;
 const MAX_NESTING: u32 = 3;
 
-/// Interprets the IR after each pass that leaves IR, for each target. It needs no other tool.
+const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
+
+/// Interprets the IR after each pass that leaves IR, for each target.
 pub fn check_stages(workspace: &Workspace, seed: u64) -> Outcome {
     let expected = judge(workspace, seed)?;
-    for level in ["0", "2"] {
-        for pass in workspace.run(&format!("minicc -O{level} -print-passes"))?.lines() {
-            expect(
-                workspace,
-                &format!("minicc -O{level} -verify-each -stop-after={pass} --interpret x.c"),
-                &expected,
-            )?;
+    let level = if seed.is_multiple_of(4) { "-O0" } else { "-O2" };
+    for target in ["arm", "gpu"] {
+        let options = format!("-target {target} {level}");
+        let passes = workspace.run(&format!("minicc {options} -print-passes"))?;
+        let passes: Vec<_> = passes.lines().take_while(|&pass| pass != "select").collect();
+        // A name means the first pass that has it.
+        for (_, pass) in
+            passes.iter().enumerate().filter(|(index, pass)| !passes[..*index].contains(pass))
+        {
+            check(workspace, &format!("{options} -stop-after={pass} --interpret"), &expected)?;
         }
     }
     Ok(())
 }
 
 pub fn check_arm(workspace: &Workspace, seed: u64) -> Outcome {
+    check_levels(workspace, seed, "arm")
+}
+
+pub fn check_gpu(workspace: &Workspace, seed: u64) -> Outcome {
+    check_levels(workspace, seed, "gpu")
+}
+
+fn check_levels(workspace: &Workspace, seed: u64, target: &str) -> Outcome {
     let expected = judge(workspace, seed)?;
-    let levels = ["-O0", "-O1", "-O2", "-Os"];
-    levels.iter().try_for_each(|level| {
-        expect(workspace, &format!("minicc {level} -verify-each --run x.c -lm"), &expected)
+    LEVELS.iter().try_for_each(|level| {
+        check(workspace, &format!("-target {target} {level} --run"), &expected)
     })
 }
 
 /// Writes the program as `x.c`, and returns what it must print.
 fn judge(workspace: &Workspace, seed: u64) -> Outcome<String> {
     workspace.write("x.c", program(seed))?;
-    workspace.run("minicc --interpret x.c")
+    // This pass looks inside no function, and naming it keeps all the others from running.
+    workspace.run("minicc -w -run-pass=dead-symbols --interpret x.c")
+}
+
+/// A kernel's hashes come back in a buffer rather than in print.
+fn check(workspace: &Workspace, options: &str, expected: &str) -> Outcome {
+    let line = format!("minicc -w -verify-each {options} x.c");
+    if !options.contains("gpu") {
+        return expect(workspace, &line, expected);
+    }
+    workspace.run(&format!("{line} --dump ."))?;
+    let buffer = std::fs::read(workspace.path("hashes.bin"))?;
+    let hashes =
+        buffer.as_chunks().0.iter().map(|&bytes| format!("{:016x}\n", u64::from_le_bytes(bytes)));
+    compare(&line, &hashes.collect::<String>(), expected)
 }
 
 fn program(seed: u64) -> String {
