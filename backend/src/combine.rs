@@ -6,11 +6,10 @@ use crate::legalize::Action;
 use minicc_mid::ir::*;
 use minicc_mid::passes::simplify::Simplify;
 use minicc_mid::rewrite::{Rewriter, Step, rewrite};
-use minicc_mid::rules::RuleSet;
-use std::sync::LazyLock;
+use minicc_mid::rules::BuiltIn;
 
-pub static GPU_COMBINES: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::built_in(include_str!("amdgcn/combine.rules")));
+pub static GPU_COMBINES: BuiltIn =
+    BuiltIn::new("amdgcn/combine.rules", include_str!("amdgcn/combine.rules"));
 
 pub fn run(func: &mut Function, target: Target) {
     rewrite(func, &Combiner(target));
@@ -22,7 +21,7 @@ impl Step for Combiner {
     fn pure(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
         Simplify
             .pure(rewriter, pure, ty)
-            .or_else(|| self.0.is_gpu().then(|| GPU_COMBINES.improve(rewriter, pure, ty))?)
+            .or_else(|| self.0.is_gpu().then(|| GPU_COMBINES.apply(rewriter, pure, ty))?)
     }
 
     fn allows(&self, op: Op, ty: Type, from: Type) -> bool {

@@ -18,3 +18,13 @@ mod target;
 pub use pipeline::{Dump, compile, optimize, pass_names, runnable_passes};
 pub use settings::{Level, Settings};
 pub use target::Target;
+
+/// Every file of rules in the compiler. A test fails if one in the source tree is not listed.
+pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 6] = [
+    &minicc_mid::passes::simplify::INTEGER_RULES,
+    &minicc_mid::passes::simplify::FLOAT_RULES,
+    &legalize::FLOAT_EXPANSIONS,
+    &legalize::I64_EXPANSIONS,
+    &legalize::INTEGER_EXPANSIONS,
+    &combine::GPU_COMBINES,
+];

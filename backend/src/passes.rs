@@ -8,7 +8,9 @@ use crate::machine::{Bank, MFunction, branches};
 use crate::{Level, Settings, amdgcn, arm, combine, regalloc};
 use minicc_mid::ir::{Error, Function, Module};
 use minicc_mid::passes::inline::Limits;
-use minicc_mid::passes::{dead_code, dead_symbols, inline, promote_locals, simplify, simplify_cfg};
+use minicc_mid::passes::{
+    dead_code, dead_symbols, inline, promote_locals, reassociate, simplify, simplify_cfg,
+};
 
 pub struct Pass<Run> {
     pub name: &'static str,
@@ -56,9 +58,10 @@ const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code
 pub const CLEANUP: &[Pass<OnIr>] =
     &[SIMPLIFY, PROMOTE_LOCALS, SIMPLIFY_CFG, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
 
-pub const INTERPROCEDURAL: &[Pass<OnIr>] = &[
+pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("inline", Always, Whole(inline_calls)),
     pass("dead-symbols", Always, Whole(|module, _| dead_symbols::run(module))),
+    pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),
 ];
 
 pub const LEGALIZATION: &[Pass<OnIr>] = &[

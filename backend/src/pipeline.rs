@@ -11,8 +11,8 @@ use minicc_mid::{text, verify};
 /// Receives the name of a pass, and the program as text after it.
 pub type Dump<'a> = &'a mut dyn FnMut(&str, &str);
 
-const OPTIMIZER: [&[Pass<OnIr>]; 2] = [CLEANUP, INTERPROCEDURAL];
-const ALL_ON_IR: [&[Pass<OnIr>]; 3] = [CLEANUP, INTERPROCEDURAL, LEGALIZATION];
+const OPTIMIZER: [&[Pass<OnIr>]; 2] = [CLEANUP, AFTER_CLEANUP];
+const ALL_ON_IR: [&[Pass<OnIr>]; 3] = [CLEANUP, AFTER_CLEANUP, LEGALIZATION];
 
 fn enabled<'a, Run>(tables: &[&'a [Pass<Run>]], settings: &Settings) -> Vec<&'a Pass<Run>> {
     tables.iter().copied().flatten().filter(|pass| pass.when.holds(settings)).collect()

@@ -3,9 +3,9 @@
 //! The front end's constant expressions, the optimizer and the interpreter all come here, so they
 //! cannot disagree. No host float is involved.
 
-use crate::ir::{Op, Type};
+use crate::ir::{FastMath, Op, Type};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert, Round};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 /// Evaluates `$body` with `$format` naming the software float for the type `$ty`.
 macro_rules! with_format {
@@ -96,6 +96,36 @@ pub fn evaluate(op: Op, ty: Type, from: Type, args: &[u64]) -> Option<u64> {
     Some(bits & ty.mask())
 }
 
+/// Whether the IR says what `op` gives for these operands. `evaluate` gave the `result`.
+pub fn is_specified(
+    op: Op,
+    flags: FastMath,
+    result: (Type, u64),
+    from: Type,
+    args: &[u64],
+) -> bool {
+    let (ty, width) = (result.0, result.0.bits() as usize);
+    let is_in_range = match op {
+        Op::Shl | Op::LShr | Op::AShr => args[1] < width as u64,
+        Op::UDiv | Op::URem => args[1] != 0,
+        Op::SDiv | Op::SRem => args[1] != 0 && args != [ty.sign_bit(), ty.mask()],
+        Op::FPToSI | Op::FPToUI => with_format!(from, F => {
+            let float = F::from_bits(args[0].into());
+            let status = if op == Op::FPToSI { float.to_i128(width).status } else { float.to_u128(width).status };
+            !status.contains(Status::INVALID_OP)
+        }),
+        _ => true,
+    };
+    let is_promised_away = |(ty, bits): (Type, u64)| {
+        let is_infinite = bits & !ty.sign_bit() == infinity(ty);
+        (flags.contains(FastMath::NNAN) && is_nan(ty, bits))
+            || (flags.contains(FastMath::NINF) && is_infinite)
+    };
+    let mut floats =
+        args.iter().map(|&bits| (from, bits)).chain([result]).filter(|it| it.0.is_float());
+    is_in_range && (flags.is_empty() || !floats.any(is_promised_away))
+}
+
 /// The float of type `ty` nearest to a decimal or hexadecimal number, which has no suffix. The
 /// caller checks the syntax: this accepts a little more than C does.
 pub fn parse_float(ty: Type, text: &str) -> Option<u64> {
@@ -112,6 +142,11 @@ pub fn float_text(ty: Type, bits: u64) -> String {
 
 pub fn infinity(ty: Type) -> u64 {
     with_format!(ty, F => F::INFINITY.to_bits() as u64)
+}
+
+/// The power of two at or just below a float's magnitude.
+pub fn exponent(ty: Type, bits: u64) -> i32 {
+    with_format!(ty, F => F::from_bits(bits.into()).ilogb())
 }
 
 pub fn is_nan(ty: Type, bits: u64) -> bool {

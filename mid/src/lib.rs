@@ -9,6 +9,7 @@ pub mod ir;
 pub mod passes;
 pub mod rewrite;
 pub mod rules;
+pub mod samples;
 pub mod ssa;
 pub mod text;
 pub mod verify;

@@ -13,9 +13,8 @@ mod split;
 use crate::Target;
 use minicc_mid::ir::*;
 use minicc_mid::rewrite::{Rewriter, Step, rewrite};
-use minicc_mid::rules::RuleSet;
+use minicc_mid::rules::BuiltIn;
 use minicc_mid::text::Keyword;
-use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -38,12 +37,11 @@ enum Stage {
     ExpandOps,
 }
 
-pub static FLOAT_EXPANSIONS: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::built_in(include_str!("float.rules")));
-pub static I64_EXPANSIONS: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::built_in(include_str!("i64.rules")));
-pub static INTEGER_EXPANSIONS: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::built_in(include_str!("integer.rules")));
+pub static FLOAT_EXPANSIONS: BuiltIn =
+    BuiltIn::new("legalize/float.rules", include_str!("float.rules"));
+pub static I64_EXPANSIONS: BuiltIn = BuiltIn::new("legalize/i64.rules", include_str!("i64.rules"));
+pub static INTEGER_EXPANSIONS: BuiltIn =
+    BuiltIn::new("legalize/integer.rules", include_str!("integer.rules"));
 
 /// Each 16-bit float operation that the target lacks is done in `f32`, and rounded back at once.
 pub fn promote_half(func: &mut Function, target: Target) {
@@ -149,14 +147,14 @@ impl Step for Legalizer {
             (stage, _) if stage > self.stage => None,
             // Taking a half of a pair is legal, and should still cancel.
             (_, Action::Legal) if matches!(pure.op, Op::Trunc | Op::High) => {
-                I64_EXPANSIONS.expand(rewriter, pure, ty)
+                I64_EXPANSIONS.apply(rewriter, pure, ty)
             }
             (_, Action::Legal) => None,
             (_, Action::Promote(wide)) => Some(promote(rewriter, pure, ty, wide)),
             (_, Action::Libcall) => call_routine(rewriter, pure, ty),
-            (Stage::SoftenFloat, Action::Expand) => FLOAT_EXPANSIONS.expand(rewriter, pure, ty),
-            (Stage::SplitI64, Action::Expand) => I64_EXPANSIONS.expand(rewriter, pure, ty),
-            (_, Action::Expand) => INTEGER_EXPANSIONS.expand(rewriter, pure, ty),
+            (Stage::SoftenFloat, Action::Expand) => FLOAT_EXPANSIONS.apply(rewriter, pure, ty),
+            (Stage::SplitI64, Action::Expand) => I64_EXPANSIONS.apply(rewriter, pure, ty),
+            (_, Action::Expand) => INTEGER_EXPANSIONS.apply(rewriter, pure, ty),
         }
     }
 }

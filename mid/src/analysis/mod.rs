@@ -2,10 +2,12 @@
 
 mod cfg;
 mod dominators;
+mod float_facts;
 mod known_bits;
 mod loops;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
+pub use float_facts::{FloatKinds, float_kinds};
 pub use known_bits::{MAX_BLOCK_THREADS, known_zeros};
 pub use loops::Loops;

@@ -2,13 +2,11 @@
 
 use crate::ir::*;
 use crate::rewrite::{Rewriter, Step, rewrite};
-use crate::rules::RuleSet;
-use std::sync::LazyLock;
+use crate::rules::BuiltIn;
 
-pub static INTEGER_RULES: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::built_in(include_str!("integer.rules")));
-pub static FLOAT_RULES: LazyLock<RuleSet> =
-    LazyLock::new(|| RuleSet::built_in(include_str!("float.rules")));
+pub static INTEGER_RULES: BuiltIn =
+    BuiltIn::new("passes/integer.rules", include_str!("integer.rules"));
+pub static FLOAT_RULES: BuiltIn = BuiltIn::new("passes/float.rules", include_str!("float.rules"));
 
 pub fn run(func: &mut Function) {
     rewrite(func, &Simplify);
@@ -18,9 +16,7 @@ pub struct Simplify;
 
 impl Step for Simplify {
     fn pure(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
-        INTEGER_RULES
-            .improve(rewriter, pure, ty)
-            .or_else(|| FLOAT_RULES.improve(rewriter, pure, ty))
+        INTEGER_RULES.apply(rewriter, pure, ty).or_else(|| FLOAT_RULES.apply(rewriter, pure, ty))
     }
 
     fn other(&self, rewriter: &mut Rewriter, value: Value) -> Option<Value> {

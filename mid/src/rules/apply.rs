@@ -2,7 +2,7 @@
 
 use super::typing::Typing;
 use super::*;
-use crate::analysis::known_zeros;
+use crate::analysis::{float_kinds, known_zeros};
 use crate::fold;
 use crate::ir::{Function, Inst, Pure, Value};
 use crate::rewrite::Rewriter;
@@ -16,18 +16,14 @@ struct Match {
 }
 
 impl RuleSet {
-    /// The replacement that the first fitting rule gives, while the rewriter has fuel.
-    pub fn improve(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
+    /// The replacement that the first fitting rule gives. Only an expansion needs no fuel.
+    pub fn apply(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
         let (rule, mut found) = self.find(rewriter, pure, ty)?;
-        rewriter.take_fuel().then(|| found.build(rewriter, &rule.replacement, ty))
-    }
-
-    /// Like [`Self::improve`], for rewrites that must happen, and that count on each new
-    /// floating-point operation being exact.
-    pub fn expand(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
-        let (rule, mut found) = self.find(rewriter, pure, ty)?;
-        found.flags = FastMath::empty();
-        Some(found.build(rewriter, &rule.replacement, ty))
+        if rule.is_expansion {
+            found.flags = FastMath::empty();
+        }
+        (rule.is_expansion || rewriter.take_fuel())
+            .then(|| found.build(rewriter, &rule.replacement, ty))
     }
 
     fn find(&self, rewriter: &Rewriter, pure: Pure, ty: Type) -> Option<(&Rule, Match)> {
@@ -127,6 +123,10 @@ impl Match {
             Condition::ZeroBits(variable, mask) => {
                 let value = self.get(*variable);
                 Some(self.evaluate(func, mask, func.ty(value))? & !known_zeros(func, value) == 0)
+            }
+            Condition::Never(kinds, variable) => {
+                let value = self.get(*variable);
+                func.ty(value).is_float().then(|| !float_kinds(func, value).intersects(*kinds))
             }
             Condition::ExactReciprocal(variable) => {
                 let value = self.get(*variable);

@@ -5,10 +5,14 @@
 //! those by the kinds of its operands, before it walks any pattern.
 
 mod apply;
+pub mod check;
 mod parse;
 mod typing;
 
+use crate::analysis::FloatKinds;
 use crate::ir::{Error, FastMath, Loc, Op, Type};
+use std::ops::Deref;
+use std::sync::OnceLock;
 
 pub struct RuleSet {
     pub rules: Vec<Rule>,
@@ -19,6 +23,11 @@ pub struct RuleSet {
 #[derive(Debug)]
 pub struct Rule {
     pub name: String,
+    /// As they are spelled, by their numbers.
+    pub variables: Vec<String>,
+    /// It comes from a file of rewrites that must happen. What it creates has no fast-math flags,
+    /// since it counts on each step being exact.
+    pub is_expansion: bool,
     pub pattern: Term,
     /// Without these the rule would be wrong.
     pub conditions: Vec<Condition>,
@@ -80,6 +89,8 @@ pub enum Condition {
     ZeroBits(Variable, Term),
     /// `(exact_reciprocal $c)`.
     ExactReciprocal(Variable),
+    /// `(never.nan.infinite x)`: the float is known to be of none of these kinds.
+    Never(FloatKinds, Variable),
 }
 
 #[derive(Debug)]
@@ -121,12 +132,30 @@ impl RuleSet {
         }
         Ok(RuleSet { rules, rows })
     }
+}
 
-    /// The rules of a file that is part of the compiler, and so has been tested.
-    pub fn built_in(source: &str) -> RuleSet {
-        Self::parse(source, Loc(0)).unwrap_or_else(|error| {
-            let line = source[..error.loc.0 as usize].lines().count();
-            panic!("built-in rules, line {line}: {}", error.message)
+/// A file of rules that is part of the compiler. It is compiled when it is first used.
+pub struct BuiltIn {
+    pub name: &'static str,
+    source: &'static str,
+    compiled: OnceLock<RuleSet>,
+}
+
+impl BuiltIn {
+    pub const fn new(name: &'static str, source: &'static str) -> Self {
+        Self { name, source, compiled: OnceLock::new() }
+    }
+}
+
+impl Deref for BuiltIn {
+    type Target = RuleSet;
+
+    fn deref(&self) -> &RuleSet {
+        self.compiled.get_or_init(|| {
+            RuleSet::parse(self.source, Loc(0)).unwrap_or_else(|error| {
+                let line = self.source[..error.loc.0 as usize].lines().count();
+                panic!("{}, line {line}: {}", self.name, error.message)
+            })
         })
     }
 }
@@ -152,13 +181,7 @@ impl Term {
         let Shape::Op { op, flags, ref operands, name } = self.shape else {
             return vec![self.clone()];
         };
-        let mut lists = vec![Vec::new()];
-        for choices in operands.iter().map(Term::orders) {
-            let longer = |list: Vec<Term>| {
-                choices.iter().map(move |c| [&list[..], std::slice::from_ref(c)].concat())
-            };
-            lists = lists.into_iter().flat_map(longer).collect();
-        }
+        let mut lists = product(operands.iter().map(Term::orders));
         // The rewriter always puts a constant second.
         if op.is_commutative()
             && operands[0] != operands[1]
@@ -171,4 +194,17 @@ impl Term {
         let term = |operands| Term { shape: Shape::Op { op, flags, operands, name }, ty: self.ty };
         lists.into_iter().map(term).collect()
     }
+}
+
+/// Every way to take one item from each list, the first items first.
+fn product<T: Clone>(lists: impl Iterator<Item = Vec<T>>) -> Vec<Vec<T>> {
+    lists.fold(vec![Vec::new()], |starts, items| {
+        let longer = |start: &Vec<T>| {
+            items
+                .iter()
+                .map(|item| [start, std::slice::from_ref(item)].concat())
+                .collect::<Vec<_>>()
+        };
+        starts.iter().flat_map(longer).collect()
+    })
 }

@@ -38,15 +38,16 @@ pub fn rules(source: &str, base: Loc) -> Parsed<Vec<Rule>> {
     let mut parser =
         Parser { kind: lexer.next(), lexer, base, variables: Vec::new(), in_pattern: true };
     let mut rules = Vec::new();
+    let is_expansion = parser.eat("expansions");
     while parser.kind.is_some() {
-        rules.push(parser.rule()?);
+        rules.push(parser.rule(is_expansion)?);
     }
     Ok(rules)
 }
 
 impl<'a> Parser<'a> {
     /// `NAME: TERM [if CONDITION...] [when PREFERENCE...] => TERM`
-    fn rule(&mut self) -> Parsed<Rule> {
+    fn rule(&mut self, is_expansion: bool) -> Parsed<Rule> {
         let name = self.name("the name of a rule", Some)?.to_owned();
         self.expect(":")?;
         self.variables.clear();
@@ -59,7 +60,9 @@ impl<'a> Parser<'a> {
         let conditions = self.guards("if", Self::condition)?;
         let preferences = self.guards("when", Self::preference)?;
         self.expect("=>")?;
-        Ok(Rule { name, pattern, conditions, preferences, replacement: self.term(0)? })
+        let replacement = self.term(0)?;
+        let variables = self.variables.iter().map(|&name| name.to_owned()).collect();
+        Ok(Rule { name, variables, is_expansion, pattern, conditions, preferences, replacement })
     }
 
     fn guards<T>(&mut self, keyword: &str, guard: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
@@ -78,6 +81,13 @@ impl<'a> Parser<'a> {
             Ok(Condition::ZeroBits(self.variable()?, self.term(0)?))
         } else if self.eat("exact_reciprocal") {
             Ok(Condition::ExactReciprocal(self.variable()?))
+        } else if self.eat("never") {
+            let mut kinds = FloatKinds::empty();
+            while self.eat(".") {
+                kinds |= self
+                    .name("a kind of float", |word| FloatKinds::from_name(&word.to_uppercase()))?;
+            }
+            Ok(Condition::Never(kinds, self.variable()?))
         } else {
             self.operation(None, 0).map(Condition::Holds)
         }

@@ -1,0 +1,118 @@
+//! Every operation, at every type and on every target, survives legalization with its meaning, and
+//! then compiles.
+
+use minicc_backend::{Level, Settings, Target, compile, optimize};
+use minicc_mid::fold::{evaluate, is_nan, is_specified};
+use minicc_mid::interpret::{Arguments, Library, Machine, Memory, Outcome};
+use minicc_mid::ir::*;
+use minicc_mid::samples::Samples;
+use minicc_mid::text::{self, Keyword};
+
+struct NoLibrary;
+
+impl Library for NoLibrary {
+    fn call(&mut self, name: &str, _: Arguments, _: &mut Memory) -> Result<Outcome, String> {
+        Err(format!("{name} was called"))
+    }
+
+    fn variable(&mut self, _: &str, _: &mut Memory) -> Option<u64> {
+        None
+    }
+}
+
+/// The operand types and result type of each form that an operation has.
+fn forms(op: Op) -> Vec<(Vec<Type>, Type)> {
+    let types = || Type::SPELLINGS.iter().map(|row| row.0).filter(|&ty| ty != Type::Void);
+    let mut operands = vec![Vec::new()];
+    for _ in 0..op.arity() {
+        operands = operands
+            .iter()
+            .flat_map(|start| types().map(|ty| [start, &[ty][..]].concat()))
+            .collect();
+    }
+    let all =
+        operands.into_iter().flat_map(|operands| types().map(move |ty| (operands.clone(), ty)));
+    all.filter(|(operands, ty)| op.accepts(operands, *ty)).collect()
+}
+
+/// A function that does one operation. Truth values come and go as `i32`.
+fn module(op: Op, operands: &[Type], ty: Type, pointer: Type) -> Module {
+    let passed = |ty| Passed::Scalar(if ty == Type::I1 { Type::I32 } else { ty });
+    let signature = Signature {
+        params: operands.iter().copied().map(passed).collect(),
+        result: Some(passed(ty)),
+        named: None,
+    };
+    let mut module = Module::new(pointer);
+    let symbol = module.symbols.push(SymbolData::new(
+        "f".into(),
+        SymbolKind::Function,
+        Linkage::External,
+        Loc(0),
+    ));
+    let mut func = Function::new(symbol, signature, pointer, Loc(0));
+    let zero = func.bits(Type::I32, 0);
+    let params = func.blocks[Block::ENTRY].params.clone();
+    let mut append = |op, ty, args: &[Value]| func.append_op(Block::ENTRY, op, ty, args, Loc(0));
+    let args: Vec<_> = params
+        .into_iter()
+        .zip(operands)
+        .map(|(it, &ty)| if ty == Type::I1 { append(Op::INe, ty, &[it, zero]) } else { it })
+        .collect();
+    let result = append(op, ty, &args);
+    let result = if ty == Type::I1 { append(Op::ZExt, Type::I32, &[result]) } else { result };
+    func.blocks[Block::ENTRY].terminator = Terminator::leave(Exit::Return(Some(result)), Loc(0));
+    module.functions.push(func);
+    module
+}
+
+fn check(target: Target, level: Level) {
+    let settings = Settings { verify_each: true, ..Settings::new(target, level) };
+    let until_selection = Settings { stop_after: Some("split-edges".into()), ..settings.clone() };
+    // The hardware's estimates have no exact meaning, and a fused `fmuladd` has another one.
+    for &op in
+        Op::ALL.iter().filter(|op| !matches!(op, Op::Exp2 | Op::Log2 | Op::Rsqrt | Op::FMulAdd))
+    {
+        for (operands, ty) in forms(op) {
+            let original = module(op, &operands, ty, target.pointer());
+            let context = format!("{op:?} of {operands:?} to {ty:?}");
+            compile(original.clone(), &settings, &mut |_, _| {}).expect(&context);
+            let legal = optimize(original, &until_selection, &mut |_, _| {}).expect(&context);
+            let printed = text::print(&legal);
+            assert_eq!(text::print(&text::parse(&printed, Loc(0)).expect(&printed)), printed);
+
+            let mut library = NoLibrary;
+            let mut machine = Machine::new(&legal, &mut library, u64::MAX).unwrap();
+            let (mut samples, mut args) = (Samples::new(op as u64), vec![0; operands.len()]);
+            for _ in 0..200 {
+                samples.fill(&operands, &mut args);
+                let expected = evaluate(op, ty, operands[0], &args).unwrap();
+                let Ok(Outcome::Return(found)) = machine.call(&legal.functions[0], &args) else {
+                    panic!("{printed}")
+                };
+                let keeps_bits =
+                    !op.is_float() || matches!(op, Op::FNeg | Op::FAbs | Op::FCopySign);
+                let are_nans =
+                    ty.is_float() && !keeps_bits && is_nan(ty, expected) && is_nan(ty, found);
+                let is_open = are_nans
+                    || !is_specified(op, FastMath::empty(), (ty, expected), operands[0], &args);
+                assert!(
+                    found == expected || is_open,
+                    "{context} gives {found:#x} for {args:x?}, not {expected:#x}\n{printed}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn on_arm() {
+    check(Target::ArmLinux, Level::O0);
+    check(Target::ArmLinux, Level::O2);
+}
+
+#[test]
+fn on_amdgcn() {
+    check(Target::Amdgcn, Level::O0);
+    check(Target::Amdgcn, Level::O2);
+}
