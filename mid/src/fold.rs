@@ -89,6 +89,11 @@ pub fn evaluate(op: Op, ty: Type, from: Type, args: &[u64]) -> Option<u64> {
             let converted: To = From::from_bits(a.into()).convert(&mut false).value;
             converted.to_bits() as u64
         })),
+        Op::FSqrt => with_format!(ty, F => {
+            // A double has over twice the bits of any narrower float, so rounding twice does no harm.
+            let root: F = square_root(F::from_bits(a.into()).convert(&mut false).value).convert(&mut false).value;
+            root.to_bits() as u64
+        }),
         Op::SIToFP => with_format!(ty, F => F::from_i128(signed_a.into()).value.to_bits() as u64),
         Op::UIToFP => with_format!(ty, F => F::from_u128(a.into()).value.to_bits() as u64),
         _ => with_format!(from, F => arithmetic(op, ty, [a, b, c].map(|x| F::from_bits(x.into())))),
@@ -169,7 +174,6 @@ fn arithmetic<F: Float>(op: Op, ty: Type, [a, b, c]: [F; 3]) -> u64 {
         Op::FSub => (a - b).value,
         Op::FMul => (a * b).value,
         Op::FDiv => (a / b).value,
-        Op::FSqrt => square_root(a),
         Op::Fma => a.mul_add(b, c).value,
         Op::FMulAdd => ((a * b).value + c).value,
         Op::FMin | Op::FMax if a.is_nan() => b,
@@ -188,20 +192,20 @@ fn arithmetic<F: Float>(op: Op, ty: Type, [a, b, c]: [F; 3]) -> u64 {
     result.to_bits() as u64
 }
 
-fn square_root<F: Float>(x: F) -> F {
+fn square_root(x: Double) -> Double {
     if x.is_nan() || x.is_zero() || x.is_pos_infinity() {
         return x;
     }
     if x.is_negative() {
-        return F::NAN;
+        return Double::NAN;
     }
     // x is significand * 2^exponent, with an even exponent and a significand of over 120 bits.
-    let precision = F::PRECISION as i32;
+    let precision = Double::PRECISION as i32;
     let integer = x.scalbn(precision - 1 - x.ilogb()).to_u128(64).value;
     let exponent = (x.ilogb() - 124) & !1;
     let significand = integer << (x.ilogb() - (precision - 1) - exponent);
     let root = significand.isqrt();
     // Rounding to odd first leaves the conversion as the one rounding that counts.
     let odd = root | u128::from(root * root != significand);
-    F::from_u128(odd).value.scalbn(exponent / 2)
+    Double::from_u128(odd).value.scalbn(exponent / 2)
 }
