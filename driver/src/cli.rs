@@ -193,6 +193,9 @@ pub struct PassOptions {
     /// List the passes that would run
     #[arg(long)]
     pub print_passes: bool,
+    /// Check the built-in rewrite rules, or those in the input files
+    #[arg(long)]
+    pub check_rules: bool,
     /// Print the IR to standard error after these passes
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     pub print_after: Vec<String>,

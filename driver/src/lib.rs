@@ -2,6 +2,7 @@
 //!
 //! This is the only crate that starts processes.
 
+mod check_rules;
 mod cli;
 mod dependencies;
 mod error;
@@ -40,6 +41,8 @@ fn run(session: &Session) -> Result<i32> {
     }
     if let Some(answer) = answer_question(session)? {
         files::write(STANDARD_STREAM.as_ref(), &[answer.as_bytes(), b"\n"].concat(), DATA)?;
+    } else if cli.passes.check_rules {
+        check_rules::run(session.files().map(|(path, _)| path))?;
     } else if cli.inputs.is_empty() {
         return if cli.verbose { Ok(0) } else { Err("no input files".into()) };
     } else if cli.interpret || cli.run {
