@@ -43,7 +43,8 @@ impl Samples {
         bits.wrapping_add([0, 0, 1, u64::MAX][self.below(4) as usize])
     }
 
-    fn integer(&mut self, width: u32) -> u64 {
+    /// Only the low `width` bits count.
+    pub fn integer(&mut self, width: u32) -> u64 {
         let [high, low] = [(); 2].map(|()| 1u64 << self.below(width.into()));
         let bits = match self.below(7) {
             0 => self.below(3),
@@ -60,13 +61,19 @@ impl Samples {
     fn float(&mut self, ty: Type) -> u64 {
         let fraction_bits = infinity(ty).trailing_zeros();
         let top = infinity(ty) >> fraction_bits;
-        let exponent = match self.below(8) {
+        let exponent = match self.below(10) {
             0 => return self.below(2) * infinity(ty) + self.below(2) * ty.sign_bit(),
             1 => return evaluate(Op::SIToFP, ty, Type::I64, &[self.integer(64)]).unwrap_or(0),
             2 => self.below(2),
             3 => top - self.below(2),
             4 => self.below(top),
             5 => (top / 2 + self.below(60)).saturating_sub(30).min(top),
+            // Where a product leaves the range, and where a conversion leaves float's.
+            6 => (top / 4 + self.below(2) * (top / 2) + self.below(24)).saturating_sub(12).min(top),
+            7 => {
+                let edge = [-149, -133, -126, 127][self.below(4) as usize];
+                (top / 2 + self.below(5)).saturating_add_signed(edge - 2).min(top)
+            }
             _ => top / 2 - 2 + self.below(5),
         };
         let fraction = self.integer(fraction_bits) & ((1 << fraction_bits) - 1);

@@ -1,24 +1,23 @@
 //! Seeded random choices, and the awkward numbers that find faults.
 
+use minicc_mid::ir::Type;
+use minicc_mid::samples::Samples;
 use std::ops::RangeInclusive;
 
-/// SplitMix64. A seed gives the same test on every machine and in every version.
-pub struct Rng(u64);
+/// A seed gives the same test on every machine.
+pub struct Rng(Samples);
 
 impl Rng {
     pub fn new(seed: u64) -> Self {
-        Self(seed)
+        Self(Samples::new(seed))
     }
 
     pub fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ z >> 31
+        self.0.random()
     }
 
     pub fn below(&mut self, bound: u32) -> u32 {
-        (((self.bits() >> 32) * u64::from(bound)) >> 32) as u32
+        self.0.below(bound.into()) as u32
     }
 
     pub fn between(&mut self, range: RangeInclusive<i32>) -> i32 {
@@ -35,38 +34,17 @@ impl Rng {
 
     /// An integer of `width` bits that is likely to have long runs, and so to carry, tie or cancel.
     pub fn awkward_integer(&mut self, width: u32) -> u64 {
-        let mut ones = || mask(self.below(width + 1));
-        let (run, other_run) = (ones(), ones());
-        let bits = match self.below(8) {
-            0 => self.below(4).into(),
-            1 => run,
-            2 => run ^ other_run,
-            3 => (run ^ other_run).wrapping_add(self.between(-2..=2) as u64),
-            4 => self.bits() & run,
-            5 => self.bits() & !run | u64::from(self.one_in(4)),
-            _ => self.bits(),
-        };
-        (if self.one_in(3) { !bits } else { bits }) & mask(width)
+        self.0.integer(width) & mask(width)
     }
 
     /// The bits of a number that is likely to be near a limit of this format or of another type.
     pub fn awkward_float(&mut self, format: Format) -> u64 {
-        let (bias, top) = (format.bias(), 2 * format.bias() + 1);
-        let exponent = match self.below(8) {
-            0 => self.pick(&[0, 0, 1, top - 1, top]),
-            1 => self.between(0..=top),
-            2 => {
-                bias + self.pick(&[-149, -133, -126, -24, -14, 15, 31, 63, 127])
-                    + self.between(-2..=2)
-            }
-            3 => self.pick(&[0, bias / 2, bias + bias / 2, top]) + self.between(-12..=12),
-            4 => bias + self.between(-1..=1) * self.between(0..=format.fraction_bits as i32 + 4),
-            _ => bias + self.between(-5..=5),
-        };
-        let fraction = if self.one_in(10) { 0 } else { self.awkward_integer(format.fraction_bits) };
-        self.bits() & format.sign()
-            | (exponent.clamp(0, top) as u64) << format.fraction_bits
-            | fraction
+        self.0.value(match format {
+            Format::HALF => Type::F16,
+            Format::BFLOAT => Type::BF16,
+            Format::SINGLE => Type::F32,
+            _ => Type::F64,
+        })
     }
 }
 
