@@ -1,7 +1,7 @@
 //! The parts of an assembly file that all ELF targets write alike: sections, symbols and data.
 
 use crate::Settings;
-use crate::machine::{MInst, Operand};
+use crate::machine::{MInst, Operand, RegOperand};
 use minicc_mid::ir::*;
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
@@ -40,19 +40,27 @@ pub fn label(function: Symbol, block: Block) -> impl Display {
     from_fn(move |f| write!(f, ".LBB{}_{}", function.as_u32(), block.as_u32()))
 }
 
-/// Starts an instruction's line. Gives the operands that are to follow.
-pub fn mnemonic<'a>(
+/// Starts an instruction's line.
+pub fn mnemonic(
     f: &mut Formatter,
-    inst: &'a MInst,
-) -> Result<impl Iterator<Item = &'a Operand> + use<'a>, fmt::Error> {
-    let (suffix, operands) = match &inst.operands[..] {
-        [Operand::Suffix(suffix), rest @ ..] => (*suffix, rest),
-        all => ("", all),
-    };
+    inst: &MInst,
+    spelling: impl Fn(&'static str) -> &'static str,
+) -> fmt::Result {
     f.write_char('\t')?;
-    inst.opcode.name.chars().try_for_each(|capital| f.write_char(capital.to_ascii_lowercase()))?;
-    f.write_str(suffix)?;
-    Ok(operands.iter().filter(|operand| !operand.as_register().is_some_and(|it| it.is_implicit)))
+    spelling(inst.opcode.name)
+        .chars()
+        .try_for_each(|capital| f.write_char(capital.to_ascii_lowercase()))?;
+    match inst.operands.first() {
+        Some(Operand::Suffix(suffix)) => f.write_str(spelling(suffix)),
+        _ => Ok(()),
+    }
+}
+
+/// The operands that follow the mnemonic.
+pub fn written_operands(inst: &MInst) -> impl Iterator<Item = &Operand> {
+    inst.operands.iter().filter(|operand| {
+        !matches!(operand, Operand::Suffix(_) | Operand::Reg(RegOperand { is_implicit: true, .. }))
+    })
 }
 
 pub struct Elf<'a> {

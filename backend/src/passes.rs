@@ -2,6 +2,7 @@
 //!
 //! A pass does its one job. The loop over the tables, in `pipeline`, prints and verifies.
 
+use crate::amdgcn::chip::Chip;
 use crate::amdgcn::inputs::SharedMemory;
 use crate::legalize::{self, control_flow};
 use crate::machine::{Bank, MFunction, branches};
@@ -37,6 +38,7 @@ pub enum OnIr {
 
 pub enum OnMachine {
     Plain(fn(&mut MFunction)),
+    ForChip(fn(&mut MFunction, &Chip)),
     Fallible(fn(&mut MFunction, &Settings) -> Outcome),
 }
 
@@ -45,7 +47,7 @@ const fn pass<Run>(name: &'static str, when: When, run: Run) -> Pass<Run> {
 }
 
 use OnIr::{Checked, Function as Each, Module as Whole};
-use OnMachine::{Fallible, Plain};
+use OnMachine::{Fallible, ForChip, Plain};
 use When::*;
 
 const SIMPLIFY: Pass<OnIr> = pass("simplify", Optimizing, Each(|func, _| simplify::run(func)));
@@ -111,7 +113,9 @@ pub fn select(module: &Module, settings: &Settings) -> Result<Vec<MFunction>, Er
     let functions = module.functions.iter();
     if settings.target.is_gpu() {
         let shared = SharedMemory::new(module);
-        functions.map(|func| amdgcn::select::run(func, &module.symbols, &shared)).collect()
+        functions
+            .map(|func| amdgcn::select::run(func, &module.symbols, &shared, settings.target.chip()))
+            .collect()
     } else {
         functions.map(|func| arm::select::run(func, &module.symbols)).collect()
     }
@@ -131,17 +135,17 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
         Gpu,
         Fallible(|func, settings| allocate_bank(func, Bank::Vector, settings)),
     ),
-    pass("exec-mask", Gpu, Plain(amdgcn::exec_mask::run)),
+    pass("exec-mask", Gpu, ForChip(amdgcn::exec_mask::run)),
     pass(
         "regalloc-scalar",
         Gpu,
         Fallible(|func, settings| allocate_bank(func, Bank::Scalar, settings)),
     ),
-    pass("frame", Gpu, Fallible(|func, _| amdgcn::frame::run(func))),
+    pass("frame", Gpu, Fallible(|func, settings| amdgcn::frame::run(func, settings.target.chip()))),
     pass("tidy-branches", Always, Plain(branches::tidy)),
     pass("narrow", Arm, Plain(arm::narrow::run)),
-    pass("waits", Gpu, Plain(amdgcn::waits::run)),
-    pass("hazards", Gpu, Plain(amdgcn::hazards::run)),
+    pass("waits", Gpu, ForChip(amdgcn::waits::run)),
+    pass("hazards", Gpu, ForChip(amdgcn::hazards::run)),
 ];
 
 impl When {
@@ -176,5 +180,9 @@ fn inline_calls(module: &mut Module, settings: &Settings) {
 }
 
 fn allocate_bank(func: &mut MFunction, bank: Bank, settings: &Settings) -> Outcome {
-    regalloc::allocate(func, &amdgcn::register_file(func, bank), settings.verify_each)
+    regalloc::allocate(
+        func,
+        &amdgcn::register_file(func, settings.target.chip(), bank),
+        settings.verify_each,
+    )
 }

@@ -71,6 +71,9 @@ pub fn compile(mut module: Module, settings: &Settings, dump: Dump) -> Result<St
     for pass in enabled(&[MACHINE], settings) {
         match pass.run {
             OnMachine::Plain(run) => functions.iter_mut().for_each(run),
+            OnMachine::ForChip(run) => {
+                functions.iter_mut().for_each(|func| run(func, settings.target.chip()))
+            }
             OnMachine::Fallible(run) => {
                 functions.iter_mut().try_for_each(|func| run(func, settings))?
             }

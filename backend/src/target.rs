@@ -1,5 +1,6 @@
 //! The machines that code can be made for, by the names that the command line gives them.
 
+use crate::amdgcn::chip::{Chip, GFX942, GFX1100};
 use crate::legalize::Action;
 use crate::{amdgcn, arm};
 use minicc_mid::ir::{Align, Op, Type};
@@ -11,8 +12,9 @@ pub enum Target {
     ArmLinux,
     /// The same instructions on a Cortex-M3, with no operating system.
     ArmBareMetal,
-    /// AMDGCN, on gfx942.
-    Amdgcn,
+    /// AMDGCN, on each of two chips.
+    Gfx942,
+    Gfx1100,
 }
 
 impl Target {
@@ -20,19 +22,20 @@ impl Target {
     pub fn parse(name: &str, cpu: Option<&str>) -> Result<Target, String> {
         let target = match name {
             "arm" => Some(Target::ArmLinux),
-            "gpu" => Some(Target::Amdgcn),
+            "gpu" => Some(Target::Gfx942),
             // target-lexicon wants the empty vendor of `armv7--none-eabi` left out.
             triple => triple.replace("--", "-").parse().ok().and_then(Target::from_triple),
         };
         let target = target.ok_or_else(|| {
             format!("unknown target '{name}'; the targets are arm, thumbv7m-none-eabi and gpu")
         })?;
-        match cpu {
-            Some(cpu) if cpu != target.cpu() => {
-                Err(format!("target '{name}' has no CPU '{cpu}'; it has {}", target.cpu()))
-            }
-            _ => Ok(target),
-        }
+        let Some(cpu) = cpu else { return Ok(target) };
+        let family =
+            if target.is_gpu() { &[Target::Gfx942, Target::Gfx1100][..] } else { &[target] };
+        family.iter().copied().find(|member| member.cpu() == cpu).ok_or_else(|| {
+            let known: Vec<_> = family.iter().map(|member| member.cpu()).collect();
+            format!("target '{name}' has no CPU '{cpu}'; it has {}", known.join(" and "))
+        })
     }
 
     fn from_triple(triple: Triple) -> Option<Target> {
@@ -48,7 +51,7 @@ impl Target {
             (Architecture::Arm(Arm | Armv7 | Armv7m | Thumbv7m), Os::None_ | Os::Unknown, Eabi) => {
                 Some(Target::ArmBareMetal)
             }
-            (Architecture::AmdGcn, Os::AmdHsa, _) => Some(Target::Amdgcn),
+            (Architecture::AmdGcn, Os::AmdHsa, _) => Some(Target::Gfx942),
             _ => None,
         }
     }
@@ -57,7 +60,7 @@ impl Target {
         match self {
             Target::ArmLinux => "thumbv7a-unknown-linux-gnueabi",
             Target::ArmBareMetal => "thumbv7m-none-eabi",
-            Target::Amdgcn => "amdgcn-amd-amdhsa",
+            Target::Gfx942 | Target::Gfx1100 => "amdgcn-amd-amdhsa",
         }
     }
 
@@ -65,12 +68,17 @@ impl Target {
         match self {
             Target::ArmLinux => "generic",
             Target::ArmBareMetal => "cortex-m3",
-            Target::Amdgcn => "gfx942",
+            Target::Gfx942 | Target::Gfx1100 => self.chip().name,
         }
     }
 
     pub fn is_gpu(self) -> bool {
-        self == Target::Amdgcn
+        matches!(self, Target::Gfx942 | Target::Gfx1100)
+    }
+
+    /// For a GPU.
+    pub(crate) fn chip(self) -> &'static Chip {
+        if self == Target::Gfx1100 { &GFX1100 } else { &GFX942 }
     }
 
     pub(crate) fn stack_align(self) -> Align {

@@ -113,6 +113,7 @@ fn on_arm() {
 
 #[test]
 fn on_amdgcn() {
-    check(Target::Amdgcn, Level::O0);
-    check(Target::Amdgcn, Level::O2);
+    check(Target::Gfx942, Level::O0);
+    check(Target::Gfx1100, Level::O2);
+    check(Target::Gfx942, Level::O2);
 }

@@ -150,7 +150,11 @@ fn is_well_typed(func: &Function, value: Value) -> bool {
         }
         Inst::AsmOutput { asm, index } => matches!(&func[*asm], Inst::Asm(asm)
             if asm.operands.get(*index as usize).is_some_and(|operand| operand.output == Some(ty))),
-        Inst::Grid { axis, .. } => *axis < 3 && ty == Type::I32,
+        Inst::Grid { query, axis } => {
+            *axis < 3 - u8::from(*query == GridQuery::PrintfBuffer) && ty == Type::I32
+        }
+        Inst::Ballot { .. } => is(&[Type::I1], Type::I32),
+        Inst::FirstLane { .. } => is(&[Type::I64], Type::I64),
         Inst::Shuffle { .. } => ty.bits() == 32 && types == [ty, Type::I32, Type::I32],
     }
 }

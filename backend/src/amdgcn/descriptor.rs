@@ -1,19 +1,15 @@
 //! What the loader must know of each kernel: its descriptor, and its entry in the metadata.
 
+use super::chip::Chip;
 use super::inputs::*;
 use super::opcodes::S_SWAPPC_B64;
-use super::{LANES, SGPRS, vgpr_limit};
+use super::{SGPRS, vgpr_limit};
 use crate::assembly::symbol_name;
 use crate::machine::{Bank, MFunction};
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
 use minicc_mid::passes::inline::callees_first;
 use std::fmt::{self, Formatter};
-
-/// VCC and other special registers, which the metadata counts as scalar ones.
-const SPECIAL_SGPRS: u32 = 6;
-/// The address of the arguments.
-const USER_SGPRS: u32 = 2;
 
 /// What a function uses, together with all that it calls.
 #[derive(Clone, Copy)]
@@ -23,10 +19,16 @@ pub struct Resources {
     stack_bytes: u32,
     /// Recursion or an unknown callee may need more stack, which the launch must then provide.
     has_dynamic_stack: bool,
+    prints: bool,
 }
 
 /// For each function of the module, in order.
-pub fn resources(module: &Module, functions: &[MFunction]) -> Vec<Resources> {
+pub fn resources(module: &Module, functions: &[MFunction], chip: &Chip) -> Vec<Resources> {
+    let prints = |func: &Function| {
+        func.instructions()
+            .any(|it| matches!(func[it], Inst::Grid { query: GridQuery::PrintfBuffer, .. }))
+    };
+    let module_prints = module.functions.iter().any(prints);
     let mut known: SecondaryMap<Symbol, Option<Resources>> = SecondaryMap::new();
     for index in callees_first(module) {
         let (func, machine) = (&module.functions[index], &functions[index]);
@@ -39,10 +41,11 @@ pub fn resources(module: &Module, functions: &[MFunction]) -> Vec<Resources> {
                 .map_or(0, |last| u32::from(last) + 1)
         };
         let unknown = Resources {
-            vgprs: vgpr_limit(None),
+            vgprs: vgpr_limit(chip, None),
             sgprs: SGPRS.into(),
             stack_bytes: 0,
             has_dynamic_stack: true,
+            prints: module_prints,
         };
         let has_indirect_call =
             machine.instructions().filter(|inst| inst.is(&S_SWAPPC_B64)).count()
@@ -57,6 +60,7 @@ pub fn resources(module: &Module, functions: &[MFunction]) -> Vec<Resources> {
             sgprs: count(Bank::Scalar),
             stack_bytes: own_stack,
             has_dynamic_stack: false,
+            prints: prints(func),
         };
         known[func.symbol] = Some(callees.fold(own, |all, callee| Resources {
             vgprs: all.vgprs.max(callee.vgprs),
@@ -64,6 +68,7 @@ pub fn resources(module: &Module, functions: &[MFunction]) -> Vec<Resources> {
             stack_bytes:
                 all.stack_bytes.max(machine.frame_bytes.saturating_add(callee.stack_bytes)),
             has_dynamic_stack: all.has_dynamic_stack || callee.has_dynamic_stack,
+            prints: all.prints || callee.prints,
         }));
     }
     module.functions.iter().filter_map(|func| known[func.symbol]).collect()
@@ -72,6 +77,7 @@ pub fn resources(module: &Module, functions: &[MFunction]) -> Vec<Resources> {
 pub struct Descriptor<'a> {
     func: &'a Function,
     name: &'a str,
+    chip: &'a Chip,
     max_threads: u32,
     inputs: Inputs,
     arguments: KernelArguments,
@@ -85,16 +91,19 @@ impl<'a> Descriptor<'a> {
         func: &'a Function,
         symbols: &'a Symbols,
         shared: &SharedMemory,
+        chip: &'a Chip,
         mut resources: Resources,
     ) -> Option<Self> {
         let (max_threads, inputs) = (func.kernel?.max_threads, Inputs::of(func));
         // The hardware writes the initial registers whether or not the code reads them.
         resources.vgprs = resources.vgprs.max(1);
-        resources.sgprs = resources.sgprs.max(USER_SGPRS + u32::from(inputs.block_axes));
+        resources.sgprs =
+            resources.sgprs.max((chip.user_sgprs(inputs.block_axes) + inputs.block_axes).into());
         let (name, arguments) = (&symbols[func.symbol].name, KernelArguments::of(func));
         Some(Self {
             func,
             name,
+            chip,
             max_threads,
             inputs,
             arguments,
@@ -113,12 +122,12 @@ impl<'a> Descriptor<'a> {
     }
 
     pub fn write(&self, f: &mut Formatter) -> fmt::Result {
-        let Resources { vgprs, sgprs, stack_bytes, has_dynamic_stack } = self.resources;
+        let Resources { vgprs, sgprs, stack_bytes, has_dynamic_stack, .. } = self.resources;
         let fields = [
             ("group_segment_fixed_size", self.shared_bytes as u32),
             ("private_segment_fixed_size", stack_bytes),
             ("kernarg_size", self.argument_bytes()),
-            ("user_sgpr_count", USER_SGPRS),
+            ("user_sgpr_count", self.chip.user_sgprs(self.inputs.block_axes).into()),
             ("user_sgpr_kernarg_segment_ptr", 1),
             ("uses_dynamic_stack", has_dynamic_stack.into()),
             ("enable_private_segment", (stack_bytes > 0 || has_dynamic_stack).into()),
@@ -128,7 +137,11 @@ impl<'a> Descriptor<'a> {
             ("system_vgpr_workitem_id", u32::from(self.inputs.thread_axes) - 1),
             ("next_free_vgpr", vgprs),
             ("next_free_sgpr", sgprs),
-            ("accum_offset", vgprs.next_multiple_of(4)),
+            if self.chip.has_accumulators {
+                ("accum_offset", vgprs.next_multiple_of(4))
+            } else {
+                ("wavefront_size32", (self.chip.lanes == 32).into())
+            },
             // Subnormals are kept; the default for f32 would flush them.
             ("float_denorm_mode_32", 3),
             ("float_denorm_mode_16_64", 3),
@@ -151,13 +164,15 @@ impl<'a> Descriptor<'a> {
             ("kernarg_segment_align", self.arguments.align),
             ("group_segment_fixed_size", self.shared_bytes as u32),
             ("private_segment_fixed_size", self.resources.stack_bytes),
-            ("wavefront_size", LANES),
-            ("sgpr_count", self.resources.sgprs + SPECIAL_SGPRS),
+            ("wavefront_size", self.chip.lanes),
+            ("sgpr_count", self.resources.sgprs + self.chip.special_sgprs),
             ("vgpr_count", self.resources.vgprs),
-            ("agpr_count", 0),
             ("max_flat_workgroup_size", self.max_threads),
         ];
         fields.iter().try_for_each(|(field, value)| writeln!(f, "    .{field}: {value}"))?;
+        if self.chip.has_accumulators {
+            writeln!(f, "    .agpr_count: 0")?;
+        }
         writeln!(f, "    .uses_dynamic_stack: {}", self.resources.has_dynamic_stack)?;
 
         let mut arguments = Vec::new();
@@ -179,6 +194,13 @@ impl<'a> Descriptor<'a> {
                     format!("hidden_{what}_{axis}"),
                 )
             }));
+        }
+        if self.resources.prints {
+            arguments.push((
+                self.arguments.hidden_start() + HIDDEN_PRINTF_BUFFER,
+                8,
+                "hidden_printf_buffer".into(),
+            ));
         }
         writeln!(f, "    .args:{}", if arguments.is_empty() { " []" } else { "" })?;
         arguments.iter().try_for_each(|(offset, size, kind)| {

@@ -1,10 +1,11 @@
 //! Writes AMDGCN assembly, as llvm-mc reads it, for a version 6 code object.
 
+use super::chip::Chip;
 use super::descriptor::{Descriptor, resources};
 use super::inputs::SharedMemory;
-use super::opcodes::S_WAITCNT;
+use super::opcodes::{MASK, S_ADD_U32, S_WAITCNT};
 use super::{EXEC, VCC};
-use crate::assembly::{Elf, label, mnemonic, symbol_name};
+use crate::assembly::{Elf, label, mnemonic, symbol_name, written_operands};
 use crate::machine::branches::layout;
 use crate::machine::*;
 use cranelift_entity::SecondaryMap;
@@ -18,6 +19,7 @@ const BRANCHES_LENGTH: usize = 7;
 
 pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
     let (module, target) = (elf.module, elf.settings.target);
+    let chip = target.chip();
     let target = format!("{}--{}", target.triple(), target.cpu());
     writeln!(f, "\t.amdgcn_target \"{target}\"\n\t.amdhsa_code_object_version 6")?;
     module.assembly.iter().try_for_each(|text| writeln!(f, "\t.text\n{text}"))?;
@@ -25,16 +27,15 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
     let shared = SharedMemory::new(module);
     let mut kernels = Vec::new();
     for ((func, machine), resources) in
-        module.functions.iter().zip(functions).zip(resources(module, functions))
+        module.functions.iter().zip(functions).zip(resources(module, functions, chip))
     {
         function(f, elf, machine)?;
-        if let Some(descriptor) = Descriptor::new(func, &module.symbols, &shared, resources) {
+        if let Some(descriptor) = Descriptor::new(func, &module.symbols, &shared, chip, resources) {
             descriptor.write(f)?;
             kernels.push(descriptor);
         }
     }
-    // The instruction prefetcher reads past the last function, and must find `s_nop` there.
-    writeln!(f, "\n\t.text\n\t.p2alignl 6, 0xbf800000\n\t.fill 256, 4, 0xbf800000")?;
+    writeln!(f, "\n\t.text\n\t{}", chip.padding)?;
     elf.data(f)?;
 
     writeln!(
@@ -94,19 +95,23 @@ fn far_branch(
 }
 
 fn instruction(f: &mut Formatter, elf: &Elf, inst: &MInst) -> fmt::Result {
-    let operands = mnemonic(f, inst)?;
-    for (index, operand) in operands.enumerate() {
+    let chip = elf.settings.target.chip();
+    mnemonic(f, inst, |usual| chip.spelling(usual))?;
+    if inst.has(MASK) {
+        write!(f, "_b{}", chip.lanes)?;
+    }
+    for (index, operand) in written_operands(inst).enumerate() {
         f.write_str(if index == 0 || matches!(operand, Operand::Modifier(..)) {
             " "
         } else {
             ", "
         })?;
         match *operand {
-            Operand::Reg(operand) => register(f, operand),
+            Operand::Reg(operand) => register(f, operand, chip),
             Operand::Imm(number @ -16..=64) => write!(f, "{number}"),
             Operand::Imm(number) => write!(f, "{:#x}", number as u32),
             Operand::Symbol(symbol, distance) => {
-                let half = if inst.is(&super::opcodes::S_ADD_U32) { "lo" } else { "hi" };
+                let half = if inst.is(&S_ADD_U32) { "lo" } else { "hi" };
                 write!(
                     f,
                     "{}@rel32@{half}+{distance}",
@@ -124,12 +129,12 @@ fn instruction(f: &mut Formatter, elf: &Elf, inst: &MInst) -> fmt::Result {
     writeln!(f)
 }
 
-fn register(f: &mut Formatter, operand: RegOperand) -> fmt::Result {
+fn register(f: &mut Formatter, operand: RegOperand, chip: &Chip) -> fmt::Result {
     if let Some((_, name)) = [(VCC, "vcc"), (EXEC, "exec")]
         .iter()
         .find(|it| it.0.is_same_register(&Operand::Reg(operand)))
     {
-        return f.write_str(name);
+        return write!(f, "{name}{}", if chip.lanes == 32 { "_lo" } else { "" });
     }
     let (minus, bar) = (if operand.neg { "-" } else { "" }, if operand.abs { "|" } else { "" });
     let (letter, first) = (

@@ -8,9 +8,10 @@
 //! Where all the lanes that ran a block are sure to meet again, as after an `if`, nothing is added
 //! up: the mask is the one saved there.
 
+use super::EXEC;
+use super::chip::Chip;
 use super::opcodes::*;
 use super::uniformity::{WaveOrder, loop_exits};
-use super::{EXEC, SGPR_PAIR};
 use crate::machine::*;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::analysis::{Cfg, Dominators, Loops};
@@ -33,6 +34,7 @@ struct Path {
 struct Lowering<'a> {
     func: &'a mut MFunction,
     order: WaveOrder,
+    mask: Class,
     arrivals: SecondaryMap<Block, Vec<Path>>,
     /// For a block where lanes meet again, the mask that they all had.
     meeting: SecondaryMap<Block, Option<Option<Part>>>,
@@ -43,7 +45,7 @@ struct Lowering<'a> {
     loc: Loc,
 }
 
-pub fn run(func: &mut MFunction) {
+pub fn run(func: &mut MFunction, chip: &Chip) {
     if !func.blocks.values().any(|block| block.lanes_wait) {
         return;
     }
@@ -54,6 +56,7 @@ pub fn run(func: &mut MFunction) {
     let mut lowering = Lowering {
         order: WaveOrder::new(&cfg, &loops),
         loc: func.loc,
+        mask: chip.mask(),
         func,
         arrivals,
         meeting,
@@ -125,18 +128,18 @@ impl Lowering<'_> {
                 .flat_map(|&it| cfg.successors(it))
                 .all(|&to| position[to] <= position[block])
             {
-                let saved = self.func.new_vreg(SGPR_PAIR);
+                let saved = self.func.new_vreg(self.mask);
                 let insts = &mut self.func.blocks[start].insts;
                 let end = insts.len()
                     - usize::from(insts.last().is_some_and(|last| last.is(&LANE_BRANCH)));
-                insts.insert(end, MInst::new(&S_MOV_B64, [saved.write(), EXEC], self.loc));
+                insts.insert(end, MInst::new(&S_MOV, [saved.write(), EXEC], self.loc));
                 self.meeting[block] = Some(Some(saved));
             }
         }
     }
 
     fn compute(&mut self, block: Block, opcode: &'static Opcode, sources: &[Operand]) -> Part {
-        let mask = self.func.new_vreg(SGPR_PAIR);
+        let mask = self.func.new_vreg(self.mask);
         let operands = [mask.write()].into_iter().chain(sources.iter().copied());
         self.func.blocks[block].insts.push(MInst::new(opcode, operands, self.loc));
         mask
@@ -162,12 +165,12 @@ impl Lowering<'_> {
         let insts = &mut self.func.blocks[guard].insts;
         let mut may_be_empty = !waiting.is_empty() && self.meeting[block].is_none();
         match insts.last_mut().filter(|last| last.operands.first() == Some(&mask.write())) {
-            Some(last) if last.is(&S_MOV_B64) && last.operands[1] == EXEC => {
+            Some(last) if last.is(&S_MOV) && last.operands[1] == EXEC => {
                 insts.pop();
                 may_be_empty = false;
             }
             Some(last) => last.operands[0] = EXEC.written(),
-            None => insts.push(MInst::new(&S_MOV_B64, [EXEC.written(), mask.read()], self.loc)),
+            None => insts.push(MInst::new(&S_MOV, [EXEC.written(), mask.read()], self.loc)),
         }
         if may_be_empty {
             let skip = self.func.blocks.push(MBlock::default());
@@ -202,7 +205,7 @@ impl Lowering<'_> {
     }
 
     fn add_parameter(&mut self, block: Block) -> Part {
-        let mask = self.func.new_vreg(SGPR_PAIR);
+        let mask = self.func.new_vreg(self.mask);
         self.func.blocks[block].params.push(mask.vreg);
         mask
     }
@@ -211,7 +214,7 @@ impl Lowering<'_> {
     fn masks(&mut self, block: Block, waiting: &Waiting, positions: &[u32]) -> Vec<Part> {
         let known = positions.iter().map(|position| waiting.get(position).copied().flatten());
         known
-            .map(|mask| mask.unwrap_or_else(|| self.compute(block, &S_MOV_B64, &[Operand::Imm(0)])))
+            .map(|mask| mask.unwrap_or_else(|| self.compute(block, &S_MOV, &[Operand::Imm(0)])))
             .collect()
     }
 
@@ -247,7 +250,7 @@ impl Lowering<'_> {
         if let Some(branch) = data.insts.pop_if(|last| last.is(&LANE_BRANCH)) {
             data.condition = None;
             // The earlier block's mask comes last, so that it can be computed straight into EXEC.
-            let mut arms = [(edges[0].to, &S_AND_B64), (edges[1].to, &S_ANDN2_B64)];
+            let mut arms = [(edges[0].to, &S_AND), (edges[1].to, &S_ANDN2)];
             arms.sort_by_key(|arm| !self.order.position[arm.0]);
             for (to, opcode) in arms {
                 self.add_lanes(block, to, &mut waiting, Some((opcode, branch.operands[0])));
@@ -289,13 +292,11 @@ impl Lowering<'_> {
         let mask = self.meeting[to].unwrap_or_else(|| {
             let picked = pick.map(|(opcode, mask)| self.compute(from, opcode, &[EXEC, mask]));
             Some(match (waiting.get(&position).copied().flatten(), picked) {
-                (Some(earlier), _) => self.compute(
-                    from,
-                    &S_OR_B64,
-                    &[earlier.read(), picked.map_or(EXEC, Part::read)],
-                ),
+                (Some(earlier), _) => {
+                    self.compute(from, &S_OR, &[earlier.read(), picked.map_or(EXEC, Part::read)])
+                }
                 (None, Some(picked)) => picked,
-                (None, None) => self.compute(from, &S_MOV_B64, &[EXEC]),
+                (None, None) => self.compute(from, &S_MOV, &[EXEC]),
             })
         });
         waiting.insert(position, mask);

@@ -19,6 +19,7 @@ const OFF: Operand = Operand::Name("off");
 
 struct Frame {
     is_kernel: bool,
+    lanes: u32,
     spills: u32,
     /// A scalar is spilled to one lane of one of these. Writing a lane ignores EXEC, so they are saved
     /// whole: the caller's contents on entry, and this function's own around a call.
@@ -29,14 +30,14 @@ struct Frame {
     bytes: u32,
 }
 
-pub fn run(func: &mut MFunction) -> Result<(), Error> {
+pub fn run(func: &mut MFunction, chip: &Chip) -> Result<(), Error> {
     let loc = func.loc;
     let used = func.used_registers(Bank::Vector);
     let scratch =
         used.iter().filter(|&index| index != VECTOR_SCRATCH).last().map_or(0, |last| last + 1);
     let first_for_lanes = u32::from(scratch) + u32::from(used.contains(VECTOR_SCRATCH));
-    let lane_registers = func.spill_words[Bank::Scalar as usize].div_ceil(LANES);
-    if first_for_lanes + lane_registers >= vgpr_limit(func.kernel) {
+    let lane_registers = func.spill_words[Bank::Scalar as usize].div_ceil(chip.lanes);
+    if first_for_lanes + lane_registers >= vgpr_limit(chip, func.kernel) {
         return Err(Error::new(
             loc,
             "this function has too many uniform values for the registers to hold",
@@ -53,6 +54,7 @@ pub fn run(func: &mut MFunction) -> Result<(), Error> {
     let lane_registers = first_for_lanes as u8..(first_for_lanes + lane_registers) as u8;
     let frame = Frame {
         is_kernel,
+        lanes: chip.lanes,
         spills,
         lane_registers,
         saved_on_entry,
@@ -103,8 +105,8 @@ impl Expander<'_> {
         let is_scalar =
             inst.registers().next().is_some_and(|register| register.class.bank == Bank::Scalar);
         let lane = |word: i64| {
-            let register = self.frame.lane_registers.start + (word as u32 / LANES) as u8;
-            (Operand::real(VGPR, register), Operand::Imm(word % i64::from(LANES)))
+            let register = self.frame.lane_registers.start + (word as u32 / self.frame.lanes) as u8;
+            (Operand::real(VGPR, register), Operand::Imm(word % i64::from(self.frame.lanes)))
         };
         match inst.operands[..] {
             [to, from] if inst.is(&MOVE) => {
@@ -148,7 +150,7 @@ impl Expander<'_> {
                 }
             }
             [_, left, mask]
-                if inst.is(&S_AND_B64) && left == EXEC && self.fuse_with_save(&inst, mask) => {}
+                if inst.is(&S_AND) && left == EXEC && self.fuse_with_save(&inst, mask) => {}
             _ if inst.has(CALLS) => self.call(inst),
             _ if inst.is(&S_SETPC_B64) => {
                 self.transfer_lanes(&SCRATCH_LOAD, self.frame.saved_on_entry);
@@ -161,16 +163,12 @@ impl Expander<'_> {
     /// One instruction saves EXEC and narrows it.
     fn fuse_with_save(&mut self, narrow: &MInst, mask: Operand) -> bool {
         let saves = |last: &&mut MInst| {
-            last.is(&S_MOV_B64)
-                && last.operands[1] == EXEC
-                && !last.operands[0].is_same_register(&mask)
+            last.is(&S_MOV) && last.operands[1] == EXEC && !last.operands[0].is_same_register(&mask)
         };
         let save =
             self.out.last_mut().filter(saves).filter(|_| narrow.operands[0] == EXEC.written());
-        save.map(|save| {
-            *save = MInst::new(&S_AND_SAVEEXEC_B64, [save.operands[0], mask], narrow.loc)
-        })
-        .is_some()
+        save.map(|save| *save = MInst::new(&S_AND_SAVEEXEC, [save.operands[0], mask], narrow.loc))
+            .is_some()
     }
 
     fn frame_address(&mut self, to: Operand, offset: u32) {
@@ -206,11 +204,11 @@ impl Expander<'_> {
         if self.frame.lane_registers.is_empty() {
             return;
         }
-        self.emit(&S_OR_SAVEEXEC_B64, [VCC.written(), Operand::Imm(-1)]);
+        self.emit(&S_OR_SAVEEXEC, [VCC.written(), Operand::Imm(-1)]);
         for (index, offset) in self.frame.lane_registers.clone().zip((start..).step_by(4)) {
             self.transfer(opcode, Operand::real(VGPR, index), offset);
         }
-        self.emit(&S_MOV_B64, [EXEC.written(), VCC]);
+        self.emit(&S_MOV, [EXEC.written(), VCC]);
     }
 
     fn call(&mut self, call: MInst) {

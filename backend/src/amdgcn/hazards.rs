@@ -1,22 +1,27 @@
-//! Inserts `s_nop` where gfx942 does not notice that one instruction depends on another.
+//! Makes an instruction wait where the hardware does not notice that it depends on an earlier one.
 //!
-//! Each instruction between the two is one wait state. Hazards reach across branches, so the search
-//! goes back along every path; a branch itself is not counted.
+//! A hazard is over once enough *wait states* have passed. Hazards reach across branches, so the
+//! search goes back along every path; a branch itself is not counted.
 
+use super::chip::{Chip, Hazards};
 use super::opcodes::*;
 use crate::machine::*;
 use minicc_mid::analysis::Cfg;
 use minicc_mid::ir::Block;
 
 /// No hazard needs more wait states.
-const LONGEST: u32 = 5;
+const LONGEST: u32 = 6;
+/// For `s_waitcnt_depctr`: until every vector instruction has written its result.
+const VECTOR_RESULTS: i64 = 0xfff;
 
 /// The wait states needed between `first` and `then`.
-fn required(first: &MInst, then: &MInst) -> u32 {
+fn required(model: Hazards, first: &MInst, then: &MInst) -> u32 {
     let passes = |bank| {
         first.defs().any(|def| def.class.bank == bank && then.uses().any(|it| it.overlaps(def)))
     };
-    if first.has(VALU) && passes(Bank::Scalar) {
+    if model == Hazards::Rdna3 {
+        if first.has(TRANS) && then.has(VALU) && passes(Bank::Vector) { LONGEST } else { 0 }
+    } else if first.has(VALU) && passes(Bank::Scalar) {
         match () {
             () if then.has(VMEM) => 5,
             () if then.is(&V_DIV_FMAS_F32) || then.is(&V_DIV_FMAS_F64) => 4,
@@ -25,7 +30,9 @@ fn required(first: &MInst, then: &MInst) -> u32 {
         }
     } else if first.has(VALU) && passes(Bank::Vector) {
         u32::from(
-            then.is(&V_READLANE_B32) || (first.has(TRANS) && then.has(VALU) && !then.has(TRANS)),
+            then.is(&V_READLANE_B32)
+                || then.is(&V_READFIRSTLANE_B32)
+                || (first.has(TRANS) && then.has(VALU) && !then.has(TRANS)),
         )
     } else if first.has(STORES) && then.has(VALU) {
         let mut long_data = first.uses().filter(|it| it.class.width > 2);
@@ -35,7 +42,7 @@ fn required(first: &MInst, then: &MInst) -> u32 {
     }
 }
 
-/// Adjacent loads of one kind may be replayed together after a page fault. So no store may join
+/// On CDNA3, adjacent loads of one kind may be replayed together after a page fault. So no store may join
 /// them, and together they may not write a register that they read.
 fn breaks_replay(run: &[&MInst], then: &MInst) -> bool {
     let all = || run.iter().copied().chain([then]);
@@ -45,25 +52,32 @@ fn breaks_replay(run: &[&MInst], then: &MInst) -> bool {
             .any(|def| all().flat_map(MInst::uses).any(|it| it.overlaps(def)))
 }
 
-fn wait_states(inst: &MInst) -> u32 {
-    match inst.operands[..] {
-        [Operand::Imm(more)] if inst.is(&S_NOP) => 1 + more as u32,
-        _ => 1,
+/// The wait states that pass with one instruction.
+fn wait_states(model: Hazards, inst: &MInst) -> u32 {
+    match (model, &inst.operands[..]) {
+        (Hazards::Cdna3, &[Operand::Imm(more)]) if inst.is(&S_NOP) => 1 + more as u32,
+        (Hazards::Cdna3, _) => 1,
+        (Hazards::Rdna3, _) if inst.has(VMEM | LDS) || inst.is(&S_WAITCNT_DEPCTR) => LONGEST,
+        (Hazards::Rdna3, _) => inst.has(VALU).into(),
     }
 }
 
-pub fn run(func: &mut MFunction) {
+pub fn run(func: &mut MFunction, chip: &Chip) {
     let cfg = func.cfg();
     for &block in cfg.order() {
         let mut done = Vec::with_capacity(func.blocks[block].insts.len());
         for inst in &func.blocks[block].insts {
-            if inst.has(VALU | VMEM | SMEM) {
-                let missing = missing_states(func, &cfg, block, &done, inst);
-                done.extend(
-                    missing
-                        .checked_sub(1)
-                        .map(|more| MInst::new(&S_NOP, [Operand::Imm(more.into())], inst.loc)),
-                );
+            if inst.has(VALU | VMEM | SMEM)
+                && let missing @ 1.. = missing_states(chip.hazards, func, &cfg, block, &done, inst)
+            {
+                done.push(match chip.hazards {
+                    Hazards::Cdna3 => {
+                        MInst::new(&S_NOP, [Operand::Imm(i64::from(missing) - 1)], inst.loc)
+                    }
+                    Hazards::Rdna3 => {
+                        MInst::new(&S_WAITCNT_DEPCTR, [Operand::Imm(VECTOR_RESULTS)], inst.loc)
+                    }
+                });
             }
             done.push(inst.clone());
         }
@@ -73,13 +87,15 @@ pub fn run(func: &mut MFunction) {
 
 /// How many more wait states `then` needs, after the instructions `before` it in its block.
 fn missing_states(
+    model: Hazards,
     func: &MFunction,
     cfg: &Cfg,
     block: Block,
     before: &[MInst],
     then: &MInst,
 ) -> u32 {
-    let is_same_kind = |inst: &MInst| inst.opcode.traits & then.opcode.traits & (VMEM | SMEM) != 0;
+    let replayed = if model == Hazards::Cdna3 { VMEM | SMEM } else { 0 };
+    let is_same_kind = |inst: &MInst| inst.opcode.traits & then.opcode.traits & replayed != 0;
     let run: Vec<_> = before.iter().rev().take_while(|inst| is_same_kind(inst)).collect();
     let mut missing =
         u32::from(run.iter().any(|inst| inst.defs().next().is_some()) && breaks_replay(&run, then));
@@ -93,9 +109,10 @@ fn missing_states(
             }
             // A run is not followed into another block, but ended there.
             let joins_run = before.is_empty() && passed == 0 && is_same_kind(first);
-            missing =
-                missing.max(required(first, then).saturating_sub(passed)).max(joins_run.into());
-            passed += wait_states(first);
+            missing = missing
+                .max(required(model, first, then).saturating_sub(passed))
+                .max(joins_run.into());
+            passed += wait_states(model, first);
         }
         if passed < LONGEST && !seen.contains(&(block, passed)) {
             seen.push((block, passed));

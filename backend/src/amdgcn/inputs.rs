@@ -11,6 +11,7 @@ pub const HIDDEN_BYTES: u32 = 256;
 /// From the start of the hidden arguments: three `u32` for `gridDim`, then three `u16` for `blockDim`.
 pub const HIDDEN_GRID_DIM: u32 = 0;
 pub const HIDDEN_BLOCK_DIM: u32 = 12;
+pub const HIDDEN_PRINTF_BUFFER: u32 = 72;
 
 /// The parts of the launch that a function reads. One that calls reads all, to pass them on.
 pub struct Inputs {
@@ -74,11 +75,14 @@ pub struct SharedLayout {
 }
 
 /// A device function does not know its kernel, so the variables that any of them names have the same
-/// addresses in every kernel that calls.
+/// addresses in every kernel that calls. All `extern` variables name the memory that the launch adds
+/// after the others.
 pub struct SharedMemory<'a> {
     symbols: &'a Symbols,
     sizes: FxHashMap<Symbol, u64>,
     common: SharedLayout,
+    /// Where that memory starts, if a device function names it.
+    common_end: Option<u64>,
 }
 
 impl<'a> SharedMemory<'a> {
@@ -88,20 +92,50 @@ impl<'a> SharedMemory<'a> {
             .iter()
             .filter(|it| module.symbols[it.symbol].kind == SymbolKind::Shared);
         let sizes = shared.map(|variable| (variable.symbol, variable.size)).collect();
-        let mut memory = Self { symbols: &module.symbols, sizes, common: SharedLayout::default() };
-        let device_functions = module.functions.iter().filter(|func| func.kernel.is_none());
-        memory.common = device_functions
+        let mut memory = Self {
+            symbols: &module.symbols,
+            sizes,
+            common: SharedLayout::default(),
+            common_end: None,
+        };
+        let device_functions = || module.functions.iter().filter(|func| func.kernel.is_none());
+        memory.common = device_functions()
             .fold(SharedLayout::default(), |layout, func| memory.extended(layout, func));
+        if device_functions().any(|func| memory.externs(func).next().is_some()) {
+            memory.common_end = module
+                .functions
+                .iter()
+                .map(|func| memory.extended(memory.common.clone(), func).bytes)
+                .max();
+        }
         memory
     }
 
     pub fn layout(&self, func: &Function) -> SharedLayout {
         let stands_alone = func.kernel.is_some()
             && !func.instructions().any(|it| matches!(func[it], Inst::Call(_)));
-        self.extended(
+        let mut layout = self.extended(
             if stands_alone { SharedLayout::default() } else { self.common.clone() },
             func,
-        )
+        );
+        let common_end = self.common_end.filter(|_| !stands_alone);
+        if common_end.is_some() || self.externs(func).next().is_some() {
+            let aligns = self
+                .symbols
+                .values()
+                .filter(|it| it.kind == SymbolKind::Shared)
+                .map(|it| it.align.bytes());
+            layout.bytes =
+                common_end.unwrap_or(layout.bytes).next_multiple_of(aligns.fold(16, u64::max));
+            layout.offsets.extend(self.externs(func).map(|symbol| (symbol, layout.bytes)));
+        }
+        layout
+    }
+
+    fn externs(&self, func: &Function) -> impl Iterator<Item = Symbol> {
+        func.addresses_taken().filter(|symbol| {
+            self.symbols[*symbol].kind == SymbolKind::Shared && !self.sizes.contains_key(symbol)
+        })
     }
 
     fn extended(&self, mut layout: SharedLayout, func: &Function) -> SharedLayout {

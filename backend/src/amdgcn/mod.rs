@@ -1,12 +1,13 @@
-//! AMDGCN, for gfx942.
+//! AMDGCN. One back end serves every chip, from the facts in `chip`.
 //!
-//! A wave of 64 lanes runs one stream of instructions. So there are two control-flow graphs: the
+//! A wave of 32 or 64 lanes runs one stream of instructions. So there are two control-flow graphs: the
 //! path that one lane takes, which is the program's, and the path of the whole wave, which runs both
 //! arms of a branch with some lanes switched off in the EXEC mask. A vector write skips inactive
 //! lanes and a scalar write does not. Vector registers are therefore allocated on the first graph;
 //! `exec_mask` then turns it into the second, and scalar registers are allocated on that.
 
 pub mod address_spaces;
+pub mod chip;
 mod descriptor;
 pub mod emit;
 pub mod exec_mask;
@@ -23,13 +24,11 @@ pub mod waits;
 use crate::legalize::{Action, narrow_action};
 use crate::machine::{Bank, Class, MFunction, Operand};
 use crate::regalloc::RegisterFile;
+use chip::Chip;
 use minicc_mid::ir::{Kernel, Op, Type};
-
-const LANES: u32 = 64;
 
 const SGPR: Class = Class::word(Bank::Scalar);
 const VGPR: Class = Class::word(Bank::Vector);
-/// Also the class of a mask, which has one bit for each lane.
 const SGPR_PAIR: Class = Class { bank: Bank::Scalar, width: 2 };
 const VGPR_PAIR: Class = Class { bank: Bank::Vector, width: 2 };
 
@@ -40,12 +39,13 @@ const STACK_POINTER: Operand = Operand::real(SGPR, 32);
 const SCALAR_SCRATCH: u8 = 33;
 /// Stands for the first register above all those in use, until `frame` knows which that is.
 const VECTOR_SCRATCH: u8 = u8::MAX;
-/// Never allocated, and live only within the instructions for one operation.
+/// Two masks, of which a wave of 32 uses the low halves. VCC is never allocated, and is live only
+/// within the instructions for one operation.
 const VCC: Operand = Operand::real(SGPR_PAIR, 106);
 const EXEC: Operand = Operand::real(SGPR_PAIR, 126);
 
-/// Room for the scratch register, and for those whose lanes hold spilled scalars.
-const RESERVED_VGPRS: u32 = 8;
+/// Room is kept for the vector scratch register, and for the lanes of this many spilled scalars.
+const SPILLED_SCALARS: u32 = 512;
 
 /// What to do with `op`, whose result has the type `ty` and first operand the type `from`.
 pub fn action(op: Op, ty: Type, from: Type) -> Action {
@@ -76,19 +76,23 @@ pub fn action(op: Op, ty: Type, from: Type) -> Action {
     }
 }
 
-/// All the waves of a block must fit on four SIMDs of 512 registers each, and any kernel may call a
-/// device function.
-fn vgpr_limit(kernel: Option<Kernel>) -> u32 {
-    if kernel.is_some_and(|kernel| kernel.max_threads <= 512) { 256 } else { 128 }
+/// Any kernel may call a device function, so that must suit the largest block.
+fn vgpr_limit(chip: &Chip, kernel: Option<Kernel>) -> u32 {
+    if kernel.is_some_and(|kernel| kernel.max_threads <= 512) {
+        256
+    } else {
+        chip.vgprs_in_largest_block
+    }
 }
 
 /// A call clobbers every register but the stack pointer.
-pub fn register_file(func: &MFunction, bank: Bank) -> RegisterFile {
+pub fn register_file(func: &MFunction, chip: &Chip, bank: Bank) -> RegisterFile {
     let (allocatable, scratch) = match bank {
         Bank::Scalar => ((0..32).chain(SCALAR_SCRATCH + 1..SGPRS).collect(), SCALAR_SCRATCH),
-        Bank::Vector => {
-            ((0..(vgpr_limit(func.kernel) - RESERVED_VGPRS) as u8).collect(), VECTOR_SCRATCH)
-        }
+        Bank::Vector => (
+            (0..(vgpr_limit(chip, func.kernel) - 1 - SPILLED_SCALARS / chip.lanes) as u8).collect(),
+            VECTOR_SCRATCH,
+        ),
     };
     RegisterFile { bank, allocatable, call_clobbers: allocatable, scratch }
 }

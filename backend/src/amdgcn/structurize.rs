@@ -15,6 +15,7 @@ pub fn run(func: &mut Function) {
     replace_params(func, Type::I1, &[Op::ZExt], |func, words| {
         Pure::new(Op::INe, FastMath::empty(), &[words[0], func.bits(Type::I32, 0)])
     });
+    call_each_target(func);
     unify_returns(func);
     let (mut cfg, mut dominators);
     loop {
@@ -33,6 +34,38 @@ pub fn run(func: &mut Function) {
         }
     }
     remove_redundant_params(func);
+}
+
+/// A wave can only call one address. So a call through a pointer becomes a loop, in which the lanes
+/// that agree with the first one make their call and leave.
+fn call_each_target(func: &mut Function) {
+    for block in func.blocks.keys() {
+        for index in (0..func.blocks[block].insts.len()).rev() {
+            let Inst::Call(call) = &func[func.blocks[block].insts[index]] else { continue };
+            let (Callee::Indirect, Some(&address)) = (call.callee, call.args.last()) else {
+                continue;
+            };
+            let (result, rest) = func.split_block(block, index);
+            let [choose, calling, called] = [(); 3].map(|()| func.new_block());
+            let (ty, loc) = (func.ty(result), func.loc(result));
+            let first = func.append(choose, Inst::FirstLane { value: address }, Type::I64, loc);
+            let agrees = func.append_op(choose, Op::IEq, Type::I1, &[address, first], loc);
+            let mut call = std::mem::replace(&mut func[result], Inst::Param);
+            call.operands_mut().last_mut().into_iter().for_each(|callee| *callee = first);
+            let call = func.append(calling, call, ty, loc);
+
+            let [mut made, mut skipped] = [called; 2].map(Edge::from);
+            if ty != Type::Void {
+                func.blocks[called].params.push(result);
+                made.args.push(call);
+                skipped.args.push(func.bits(ty, 0));
+            }
+            func.blocks[block].terminator = Terminator::jump(choose, loc);
+            func.blocks[choose].terminator = Terminator::branch(agrees, calling, skipped, loc);
+            func.blocks[calling].terminator = Terminator::jump(made, loc);
+            func.blocks[called].terminator = Terminator::branch(agrees, rest, choose, loc);
+        }
+    }
 }
 
 /// A block that traps, or is never reached, goes on to return: the wave may have other lanes to run.

@@ -113,8 +113,9 @@ impl Uniformity {
             self.vector.extend(data.params.iter().copied());
         }
         for &value in &data.insts {
+            let varies = func[value].operands().iter().any(|&it| self.is_vector_in(it, block));
             if !has_scalar_form(func, value)
-                || func[value].operands().iter().any(|&it| self.is_vector_in(it, block))
+                || (varies && !matches!(func[value], Inst::FirstLane { .. }))
             {
                 self.vector.insert(value);
             }
@@ -202,6 +203,7 @@ fn has_scalar_form(func: &Function, value: Value) -> bool {
                 && !access.volatile
                 && access.align.bytes().min(func.ty(value).bytes().into()) >= 4
         }
+        Inst::FirstLane { .. } => true,
         Inst::Grid { query, .. } => query != GridQuery::ThreadIdx,
         _ => false,
     }

@@ -7,6 +7,7 @@
 //!
 //! This is a forward dataflow problem over the loads in flight.
 
+use super::chip::Chip;
 use super::opcodes::*;
 use crate::machine::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -38,7 +39,7 @@ struct InFlight {
 
 type State = [InFlight; 2];
 
-pub fn run(func: &mut MFunction) {
+pub fn run(func: &mut MFunction, chip: &Chip) {
     let cfg = func.cfg();
     let mut on_entry: SecondaryMap<Block, State> = SecondaryMap::new();
     let mut stale: EntitySet<Block> = EntitySet::new();
@@ -49,7 +50,7 @@ pub fn run(func: &mut MFunction) {
                 continue;
             }
             let mut state = on_entry[block].clone();
-            func.blocks[block].insts.iter().for_each(|inst| _ = step(&mut state, inst));
+            func.blocks[block].insts.iter().for_each(|inst| _ = step(&mut state, inst, chip));
             for &to in cfg.successors(block) {
                 let before = on_entry[to].clone();
                 on_entry[to]
@@ -63,7 +64,7 @@ pub fn run(func: &mut MFunction) {
     for &block in cfg.order() {
         let (state, insts) = (&mut on_entry[block], &mut func.blocks[block].insts);
         for inst in std::mem::take(insts) {
-            let wait = step(state, &inst);
+            let wait = step(state, &inst, chip);
             insts.extend((!wait.is_empty()).then(|| MInst::new(&S_WAITCNT, wait, inst.loc)));
             insts.push(inst);
         }
@@ -71,14 +72,13 @@ pub fn run(func: &mut MFunction) {
 }
 
 /// Gives the operands of the wait that `inst` needs, and accounts for both.
-fn step(state: &mut State, inst: &MInst) -> Operands {
+fn step(state: &mut State, inst: &MInst, chip: &Chip) -> Operands {
     let mut wait = Operands::new();
     for (in_flight, counter) in state.iter_mut().zip(&COUNTERS) {
         if inst.is(&S_WAITCNT) {
             *in_flight = InFlight::default();
         }
-        // A barrier does not wait by itself. The block's waves share one first-level cache, so
-        // only their accesses to shared memory need to have finished.
+        // A barrier does not wait by itself for accesses to shared memory.
         let drains = inst.has(LEAVES) || (inst.is(&S_BARRIER) && counter.counts & LDS != 0);
         if let Some(allowed) =
             if drains { in_flight.any.then_some(0) } else { in_flight.allowed_before(inst) }
@@ -89,7 +89,9 @@ fn step(state: &mut State, inst: &MInst) -> Operands {
                 *in_flight = InFlight::default();
             }
         }
-        if inst.has(counter.counts) {
+        let is_counted_apart =
+            chip.counts_stores_apart && counter.counts == VMEM && inst.defs().next().is_none();
+        if inst.has(counter.counts) && !is_counted_apart {
             in_flight.loads.iter_mut().for_each(|load| load.2 = counter.most.min(load.2 + 1));
             in_flight.loads.extend(
                 inst.defs().flat_map(|def| def.indices().map(|index| (def.class.bank, index, 0))),

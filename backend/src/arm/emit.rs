@@ -2,7 +2,7 @@
 
 use super::opcodes::*;
 use crate::Target;
-use crate::assembly::{Elf, label, mnemonic, symbol_plus};
+use crate::assembly::{Elf, label, mnemonic, symbol_plus, written_operands};
 use crate::machine::branches::layout;
 use crate::machine::*;
 use minicc_mid::ir::Align;
@@ -74,7 +74,8 @@ fn instruction(f: &mut Formatter, elf: &Elf, func: &MFunction, inst: &MInst) -> 
     if let [Operand::Text(index), ..] = inst.operands[..] {
         return writeln!(f, "\t{}", func.texts[index as usize]);
     }
-    for (index, operand) in mnemonic(f, inst)?.enumerate() {
+    mnemonic(f, inst, |usual| usual)?;
+    for (index, operand) in written_operands(inst).enumerate() {
         f.write_str(match index {
             0 if inst.has(LIST) => "\t{",
             0 => "\t",

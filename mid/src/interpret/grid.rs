@@ -47,6 +47,7 @@ impl Position {
             GridQuery::BlockIdx => self.block,
             GridQuery::BlockDim => self.grid.threads,
             GridQuery::GridDim => self.grid.blocks,
+            GridQuery::PrintfBuffer => [0; 3],
         }
     }
 }
@@ -84,6 +85,7 @@ impl Shuffle {
         let other = own ^ operand;
         match self.mode {
             ShuffleMode::Xor if operand < width || (operand < LANES && other < own) => other,
+            ShuffleMode::Index => own - own % width + operand % width,
             ShuffleMode::Up if own % width >= operand => own - operand,
             ShuffleMode::Down if own % width + operand < width => own + operand,
             _ => own,

@@ -91,6 +91,16 @@ pub enum Inst {
         mode: ShuffleMode,
         args: [Value; 3],
     },
+    /// An `i32` with a bit for each thread in this one's group of 32, set if that thread is here
+    /// too and its `i1` is true. Convergent.
+    Ballot {
+        truth: Value,
+    },
+    /// The `i64` that one of the threads here has, the same for them all. A thread that runs alone
+    /// gets its own.
+    FirstLane {
+        value: Value,
+    },
 }
 
 const _: () = assert!(size_of::<Inst>() == 16);
@@ -177,6 +187,8 @@ pub enum GridQuery {
     BlockIdx,
     BlockDim,
     GridDim,
+    /// The address of the buffer that `printf` writes to: axis 0 is its low half, and 1 its high.
+    PrintfBuffer,
 }
 
 /// Which lane a shuffle reads, as CUDA's `__shfl_xor`, `__shfl_up` and `__shfl_down` define it.
@@ -185,6 +197,8 @@ pub enum ShuffleMode {
     Xor,
     Up,
     Down,
+    /// As `__shfl`: the lane with that number in the group.
+    Index,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -253,6 +267,8 @@ macro_rules! operands {
             | Inst::Load { address: only, .. }
             | Inst::ZeroMemory { address: only, .. }
             | Inst::Alloca { size: only }
+            | Inst::Ballot { truth: only }
+            | Inst::FirstLane { value: only }
             | Inst::StackRestore { mark: only }
             | Inst::AsmOutput { asm: only, .. } => $one(only),
             Inst::Store { args, .. } | Inst::CopyMemory { args, .. } | Inst::Atomic { args, .. } => args,
@@ -295,7 +311,10 @@ impl Inst {
             Inst::Bits(_) | Inst::Symbol(_) | Inst::Slot(_) => false,
             Inst::Param | Inst::Alias(_) | Inst::Pure { .. } => false,
             Inst::VaStart | Inst::StackSave | Inst::Alloca { .. } | Inst::AsmOutput { .. } => false,
-            Inst::Grid { .. } | Inst::Shuffle { .. } => false,
+            Inst::Grid { .. }
+            | Inst::Shuffle { .. }
+            | Inst::Ballot { .. }
+            | Inst::FirstLane { .. } => false,
             Inst::Load { access, .. } => access.volatile,
             Inst::Call(call) => {
                 !matches!(call.callee, Callee::Runtime(routine) if routine.is_pure())

@@ -47,6 +47,6 @@ keywords! {
     Inline { Never "never" ByCost "bycost" Hint "hint" Always "always" }
     Space { Any "any" Global "global" Constant "constant" Shared "shared" Private "private" }
     AtomicOp { Exchange "exchange" Add "add" And "and" Or "or" Xor "xor" }
-    GridQuery { ThreadIdx "thread_idx" BlockIdx "block_idx" BlockDim "block_dim" GridDim "grid_dim" }
-    ShuffleMode { Xor "xor" Up "up" Down "down" }
+    GridQuery { ThreadIdx "thread_idx" BlockIdx "block_idx" BlockDim "block_dim" GridDim "grid_dim" PrintfBuffer "printf_buffer" }
+    ShuffleMode { Xor "xor" Up "up" Down "down" Index "index" }
 }

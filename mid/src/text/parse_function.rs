@@ -204,6 +204,8 @@ impl<'a> Parser<'a> {
             "stack_restore" => Inst::StackRestore { mark: one },
             "asm_output" => Inst::AsmOutput { index: self.tokens.number()?, asm: one },
             "grid" => Inst::Grid { query: self.tokens.keyword()?, axis: self.tokens.number()? },
+            "ballot" => Inst::Ballot { truth: one },
+            "first_lane" => Inst::FirstLane { value: one },
             "barrier" => Inst::Barrier,
             "shuffle" => Inst::Shuffle { mode: self.tokens.keyword()?, args },
             name => {

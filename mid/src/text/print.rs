@@ -234,6 +234,8 @@ impl<'a> Printer<'a> {
             Inst::StackRestore { .. } => f.write_str("stack_restore"),
             Inst::AsmOutput { index, .. } => write!(f, "asm_output {index}"),
             Inst::Grid { query, axis } => write!(f, "grid {} {axis}", query.spelling()),
+            Inst::Ballot { .. } => f.write_str("ballot"),
+            Inst::FirstLane { .. } => f.write_str("first_lane"),
             Inst::Barrier => f.write_str("barrier"),
             Inst::Shuffle { mode, .. } => write!(f, "shuffle {}", mode.spelling()),
             Inst::Param | Inst::Bits(_) | Inst::Symbol(_) | Inst::Slot(_) | Inst::Alias(_) => {

@@ -4,9 +4,11 @@
 //! `v0` to `v30`, and the rest at the bottom of its frame; it returns in `v0` and `v1`. With each
 //! call go the launch's coordinates, in the registers that clang uses for them.
 
-use super::super::inputs::{HIDDEN_BLOCK_DIM, HIDDEN_GRID_DIM, Inputs, KernelArguments};
+use super::super::inputs::{
+    HIDDEN_BLOCK_DIM, HIDDEN_GRID_DIM, HIDDEN_PRINTF_BUFFER, Inputs, KernelArguments,
+};
 use super::super::opcodes::*;
-use super::super::{SGPR, SGPR_PAIR, VGPR};
+use super::super::{SGPR, SGPR_PAIR, VGPR, VGPR_PAIR};
 use super::Gpu;
 use super::memory::OFF;
 use super::operands::Source;
@@ -30,6 +32,7 @@ enum Fixture {
     ThreadId(u8),
     BlockDim(u8),
     GridDim(u8),
+    PrintfBuffer(u8),
     LaneNumber,
 }
 
@@ -54,15 +57,14 @@ impl Fixture {
         }
     }
 
-    /// Where it is on entry, unless it has to be computed.
-    fn register(self, is_kernel: bool) -> Option<u8> {
-        match (self, is_kernel) {
-            (Fixture::ThreadIds | Fixture::Arguments, true) => Some(0),
-            (Fixture::BlockId(axis), true) => Some(2 + axis),
-            (Fixture::ThreadIds, false) => Some(31),
-            (Fixture::HiddenArguments, false) => Some(8),
-            (Fixture::BlockId(axis), false) => Some(12 + axis),
-            (Fixture::ReturnAddress, false) => Some(RETURN_ADDRESS),
+    /// Where it is on entry, unless it has to be computed. A kernel says where its block ids start.
+    fn register(self, block_ids: Option<u8>) -> Option<u8> {
+        match (self, block_ids) {
+            (Fixture::ThreadIds | Fixture::Arguments, Some(_)) => Some(0),
+            (Fixture::BlockId(axis), _) => Some(block_ids.unwrap_or(12) + axis),
+            (Fixture::ThreadIds, None) => Some(31),
+            (Fixture::HiddenArguments, None) => Some(8),
+            (Fixture::ReturnAddress, None) => Some(RETURN_ADDRESS),
             _ => None,
         }
     }
@@ -104,6 +106,7 @@ impl Gpu<'_> {
             GridQuery::BlockIdx => Fixture::BlockId(axis),
             GridQuery::BlockDim => Fixture::BlockDim(axis),
             GridQuery::GridDim => Fixture::GridDim(axis),
+            GridQuery::PrintfBuffer => Fixture::PrintfBuffer(axis),
         })
     }
 
@@ -116,17 +119,8 @@ impl Gpu<'_> {
             Callee::Direct(symbol) => {
                 self.out.compute(SGPR_PAIR, &SYMBOL_ADDRESS, [Operand::Symbol(symbol, 0)])
             }
-            Callee::Indirect
-                if let Some(&address) = call.args.last().filter(|&&it| !self.is_vector(it)) =>
-            {
-                let address = self.source(address);
-                self.in_bank(address, Bank::Scalar)
-            }
-            Callee::Indirect => {
-                return self
-                    .out
-                    .unsupported("a call through a pointer that may differ between threads");
-            }
+            // `structurize` has made the address uniform.
+            Callee::Indirect => self.scalar(call.args[call.args.len() - 1]),
             Callee::Runtime(routine) => {
                 return self.out.unsupported(&format!("a call of {}", routine.name()));
             }
@@ -162,7 +156,7 @@ impl Gpu<'_> {
         }
         for fixture in PASSED_ON {
             operands.extend(
-                fixture.register(false).map(|index| self.fixture(fixture).read().pinned(index)),
+                fixture.register(None).map(|index| self.fixture(fixture).read().pinned(index)),
             );
         }
         let result = self.out.wanted[value];
@@ -178,14 +172,9 @@ impl Gpu<'_> {
     }
 
     fn word_at(&mut self, flat_address: Source, offset: u32) -> Part {
-        let offset = Source::Bits(offset.into(), Type::I64);
-        let address = self.temporary(
-            super::super::VGPR_PAIR,
-            &V_LSHL_ADD_U64,
-            &[flat_address, 0.into(), offset],
-        );
-        let (word, address) =
-            (self.out.machine.new_vreg(VGPR), self.in_bank(address, Bank::Vector));
+        let (address, word) =
+            (self.out.machine.new_vreg(VGPR_PAIR), self.out.machine.new_vreg(VGPR));
+        self.add_pairs(address, flat_address, Source::Bits(offset.into(), Type::I64));
         self.out.emit(&FLAT_LOAD, [Operand::Suffix("_dword"), word.write(), address.read()]);
         word
     }
@@ -217,13 +206,14 @@ impl Gpu<'_> {
     /// Runs last, when it is known which parameters and fixtures are used.
     pub fn receive_parameters(&mut self) {
         let is_kernel = self.func.kernel.is_some();
+        let block_ids = is_kernel.then(|| self.chip.user_sgprs(Inputs::of(self.func).block_axes));
         let arguments = KernelArguments::of(self.func);
         let computed: Vec<_> = self
             .launch
             .0
             .clone()
             .into_iter()
-            .filter(|it| it.0.register(is_kernel).is_none())
+            .filter(|it| it.0.register(block_ids).is_none())
             .collect();
         let mut pinned =
             if is_kernel { self.load_arguments(&arguments) } else { self.take_arguments() };
@@ -232,7 +222,7 @@ impl Gpu<'_> {
             .for_each(|(fixture, part)| self.compute_fixture(fixture, part, &arguments));
         let given =
             self.launch.0.iter().filter_map(|(fixture, part)| {
-                Some(part.write().pinned(fixture.register(is_kernel)?))
+                Some(part.write().pinned(fixture.register(block_ids)?))
             });
         pinned.extend(given);
         self.out.emit_first(&ENTRY, pinned);
@@ -298,7 +288,7 @@ impl Gpu<'_> {
     }
 
     fn offset_address(&mut self, result: Part, base: Part, offset: u32) {
-        self.add_scalar_pairs(result, base.into(), Source::Bits(offset.into(), Type::I64));
+        self.add_pairs(result, base.into(), Source::Bits(offset.into(), Type::I64));
     }
 
     /// Scalar loads take whole aligned words, so a smaller field is shifted down, and perhaps masked.
@@ -327,6 +317,15 @@ impl Gpu<'_> {
                 let (base, start) = hidden();
                 self.load_field(result, base, start + HIDDEN_GRID_DIM + 4 * u32::from(axis), None);
             }
+            Fixture::PrintfBuffer(half) => {
+                let (base, start) = hidden();
+                self.load_field(
+                    result,
+                    base,
+                    start + HIDDEN_PRINTF_BUFFER + 4 * u32::from(half),
+                    None,
+                );
+            }
             Fixture::BlockDim(axis) => {
                 let (base, start) = hidden();
                 self.load_field(
@@ -346,6 +345,9 @@ impl Gpu<'_> {
                     result,
                     &[ids.into(), (10 * u32::from(axis)).into(), 10.into()],
                 );
+            }
+            _ if self.chip.lanes == 32 => {
+                self.alu(&V_MBCNT_LO_U32_B32, result, &[u32::MAX.into(), 0.into()])
             }
             _ => {
                 let below_32 = self.vector_op(&V_MBCNT_LO_U32_B32, &[u32::MAX.into(), 0.into()]);

@@ -95,21 +95,18 @@ impl Gpu<'_> {
                 self.float_compare(mask, inner, true)
             }
             Op::And | Op::Or | Op::Xor => {
-                let opcode =
-                    [(Op::And, &S_AND_B64), (Op::Or, &S_OR_B64)].into_iter().find(|it| it.0 == op);
+                let opcode = [(Op::And, &S_AND), (Op::Or, &S_OR)].into_iter().find(|it| it.0 == op);
                 let sources = [a, b].map(|it| {
                     self.func
                         .as_bits(it)
                         .map_or_else(|| self.mask(it).read(), |bit| Operand::Imm(-(bit as i64)))
                 });
-                self.out.emit(
-                    opcode.map_or(&S_XOR_B64, |it| it.1),
-                    [mask.write(), sources[0], sources[1]],
-                );
+                self.out
+                    .emit(opcode.map_or(&S_XOR, |it| it.1), [mask.write(), sources[0], sources[1]]);
             }
             _ if !self.is_vector(value) => {
                 self.set_scc(value);
-                self.out.emit(&S_CSELECT_B64, [mask.write(), Operand::Imm(-1), Operand::Imm(0)]);
+                self.out.emit(&S_CSELECT, [mask.write(), Operand::Imm(-1), Operand::Imm(0)]);
             }
             _ => {
                 let sources = [self.source(a), self.source(b)];
@@ -135,7 +132,10 @@ impl Gpu<'_> {
                 }
                 (comparison(op, self.func.ty(a), Bank::Scalar), sources)
             }
-            _ => ("_lg_u64", [self.mask(truth).into(), 0.into()]),
+            _ => (
+                if self.chip.lanes == 32 { "_lg_u32" } else { "_lg_u64" },
+                [self.mask(truth).into(), 0.into()],
+            ),
         };
         let operands = self.scalar_operands(&sources);
         self.out.emit(&S_CMP, [Operand::Suffix(suffix)].into_iter().chain(operands));
@@ -186,36 +186,50 @@ impl Gpu<'_> {
 
     fn add(&mut self, result: Part, a: Value, b: Value) {
         let is_wide = result.class.width == 2;
-        // The 64-bit instruction shifts by 4 at most.
+        // The 64-bit instruction, where there is one, shifts by 4 at most.
+        let reach = if !is_wide {
+            32
+        } else if self.chip.has_wide_vector_ops {
+            5
+        } else {
+            0
+        };
         let scaled = |value| {
             let [operand, amount, _] =
                 self.visible_op(value, Op::Shl).filter(|_| self.is_vector(value))?;
-            let amount =
-                self.func.as_bits(amount).filter(|&it| it <= if is_wide { 4 } else { 31 })?;
+            let amount = self.func.as_bits(amount).filter(|&it| it < reach)?;
             (is_wide || self.out.has_one_use(value)).then_some((operand, amount as u32))
         };
         let ((scaled, amount), other) =
             scaled(b).map(|it| (it, a)).unwrap_or_else(|| (scaled(a).unwrap_or((a, 0)), b));
         let (left, right) = (self.source(scaled), self.source(other));
-        match (result.class.bank, is_wide) {
-            (Bank::Vector, true) => {
-                self.alu(&V_LSHL_ADD_U64, result, &[left, amount.into(), right])
-            }
-            (Bank::Vector, false) if amount > 0 => {
-                self.alu(&V_LSHL_ADD_U32, result, &[left, amount.into(), right])
-            }
-            (_, false) => self.binary(result, Op::IAdd, [left, right]),
-            (Bank::Scalar, true) => self.add_scalar_pairs(result, left, right),
+        match is_wide {
+            true if amount > 0 => self.alu(&V_LSHL_ADD_U64, result, &[left, amount.into(), right]),
+            true => self.add_pairs(result, left, right),
+            false if amount > 0 => self.alu(&V_LSHL_ADD_U32, result, &[left, amount.into(), right]),
+            false => self.binary(result, Op::IAdd, [left, right]),
         }
     }
 
-    pub fn add_scalar_pairs(&mut self, result: Part, left: Source, right: Source) {
+    pub fn add_pairs(&mut self, result: Part, left: Source, right: Source) {
+        if result.class.bank == Bank::Vector && self.chip.has_wide_vector_ops {
+            return self.alu(&V_LSHL_ADD_U64, result, &[left, 0.into(), right]);
+        }
+        let carry = self.out.machine.new_vreg(self.chip.mask());
         self.word_by_word(result, |gpu, word, index| {
-            gpu.alu(
-                [&S_ADD_U32, &S_ADDC_U32][usize::from(index)],
-                word,
-                &[left.word(index), right.word(index)],
-            );
+            let (left, right) = (left.word(index), right.word(index));
+            match (word.class.bank, index) {
+                (Bank::Scalar, 0) => gpu.alu(&S_ADD_U32, word, &[left, right]),
+                (Bank::Scalar, _) => gpu.alu(&S_ADDC_U32, word, &[left, right]),
+                (Bank::Vector, 0) => {
+                    gpu.valu(&V_ADD_CO_U32, &[word.write(), carry.write()], &[left, right])
+                }
+                (Bank::Vector, _) => gpu.valu(
+                    &V_ADDC_CO_U32,
+                    &[word.write(), VCC.written()],
+                    &[left, right, Source::Mask(carry)],
+                ),
+            }
         });
     }
 

@@ -1,9 +1,8 @@
-//! Selects loads, stores, atomics and shuffles, with the addressing modes of each kind of memory.
+//! Selects loads, stores and atomics, with the addressing modes of each kind of memory.
 
+use super::super::SGPR;
 use super::super::opcodes::*;
-use super::super::{SGPR, VGPR};
 use super::Gpu;
-use super::operands::Source;
 use crate::machine::*;
 use minicc_mid::ir::*;
 use std::ops::RangeInclusive;
@@ -22,9 +21,9 @@ fn offset_modifier(offset: i64) -> Option<Operand> {
 }
 
 /// A volatile access goes past the caches to where other devices see it.
-fn cache_policy(access: Access) -> impl Iterator<Item = Operand> {
+fn cache_policy(access: Access, bits: &'static [&'static str]) -> impl Iterator<Item = Operand> {
     let bypasses = access.volatile && !matches!(access.space, Space::Shared | Space::Private);
-    ["sc0", "sc1"].into_iter().filter(move |_| bypasses).map(|bit| Operand::Modifier(bit, None))
+    bits.iter().filter(move |_| bypasses).map(|bit| Operand::Modifier(bit, None))
 }
 
 impl Gpu<'_> {
@@ -96,7 +95,7 @@ impl Gpu<'_> {
         )
     }
 
-    fn scalar(&mut self, value: Value) -> Part {
+    pub fn scalar(&mut self, value: Value) -> Part {
         let source = self.source(value);
         self.in_bank(source, Bank::Scalar)
     }
@@ -122,7 +121,10 @@ impl Gpu<'_> {
             by_space(access.space, [&FLAT_LOAD, &GLOBAL_LOAD, &SCRATCH_LOAD], suffixes);
         self.out.emit(
             opcode,
-            [suffix, result.write(), first].into_iter().chain(rest).chain(cache_policy(access)),
+            [suffix, result.write(), first]
+                .into_iter()
+                .chain(rest)
+                .chain(cache_policy(access, self.chip.volatile_load_bits)),
         );
     }
 
@@ -144,7 +146,10 @@ impl Gpu<'_> {
             by_space(access.space, [&FLAT_STORE, &GLOBAL_STORE, &SCRATCH_STORE], suffixes);
         self.out.emit(
             opcode,
-            [suffix, first, data.read()].into_iter().chain(rest).chain(cache_policy(access)),
+            [suffix, first, data.read()]
+                .into_iter()
+                .chain(rest)
+                .chain(cache_policy(access, self.chip.volatile_store_bits)),
         );
     }
 
@@ -178,11 +183,15 @@ impl Gpu<'_> {
                 let both = [self.source(new), self.source(expected)];
                 [self.collected(Bank::Vector, &both).read()][..].into()
             }
+            _ if self.chip.swaps_shared_compare => {
+                args[1..].iter().rev().map(|&arg| self.vector(arg).read()).collect()
+            }
             _ => args[1..].iter().map(|&arg| self.vector(arg).read()).collect(),
         };
         let old =
             (is_shared || self.out.wanted[value].is_some()).then(|| self.result(value).write());
-        let returns = old.filter(|_| !is_shared).map(|_| Operand::Modifier("sc0", None));
+        let returns =
+            old.filter(|_| !is_shared).map(|_| Operand::Modifier(self.chip.returns_bit, None));
         let Address(first, rest) = self.address(access.space, args[0]);
         let suffixes = if ty.bytes() == 4 { word } else { double_word };
         let (opcode, suffix) =
@@ -194,49 +203,34 @@ impl Gpu<'_> {
         Ok(())
     }
 
-    /// Writes back the second-level cache, and after waiting drops what the caches hold.
+    /// Gets earlier stores out to the whole device, and then drops what the caches hold.
     pub fn fence(&mut self) {
+        if self.chip.block_spans_caches {
+            self.finish_accesses();
+            return [&BUFFER_GL1_INV, &BUFFER_GL0_INV]
+                .into_iter()
+                .for_each(|opcode| self.out.emit(opcode, []));
+        }
         let whole_device = Operand::Modifier("sc1", None);
         self.out.emit(&BUFFER_WBL2, [whole_device]);
-        self.out.emit(&S_WAITCNT, super::super::waits::EVERYTHING);
+        self.finish_accesses();
         self.out.emit(&BUFFER_INV, [whole_device]);
     }
 
-    /// A lane whose partner lies outside its group of `width` reads itself; only by `xor` can it
-    /// read an earlier group.
-    pub fn shuffle(&mut self, value: Value, mode: ShuffleMode, [data, operand, width]: [Value; 3]) {
-        let stays_in_group = self
-            .func
-            .as_bits(operand)
-            .zip(self.func.as_bits(width))
-            .is_some_and(|(mask, width)| mask < width);
-        let (lane, operand, width) =
-            (Source::from(self.lane_number()), self.source(operand), self.source(width));
-        let mut partner = match mode {
-            ShuffleMode::Xor => self.vector_op(&V_XOR_B32, &[lane, operand]),
-            ShuffleMode::Up => self.vector_op(&V_SUB_U32, &[lane, operand]),
-            ShuffleMode::Down => self.vector_op(&V_ADD_U32, &[lane, operand]),
-        };
-        if !(mode == ShuffleMode::Xor && stays_in_group) {
-            let last = self.vector_op(&V_ADD_U32, &[width, u32::MAX.into()]);
-            let (reach, room) = match mode {
-                ShuffleMode::Xor => (partner, self.vector_op(&V_OR_B32, &[lane, last])),
-                ShuffleMode::Up => (operand, self.vector_op(&V_AND_B32, &[lane, last])),
-                ShuffleMode::Down => {
-                    let in_group = self.vector_op(&V_AND_B32, &[lane, last]);
-                    (operand, self.vector_op(&V_SUB_U32, &[last, in_group]))
-                }
-            };
-            let is_in_reach = self.compare("_le_u32", reach, room);
-            partner = self.chosen(VGPR, is_in_reach, partner, lane);
+    /// With one cache, only shared memory needs a wait, which `waits` adds if there is any use.
+    pub fn barrier(&mut self) {
+        if !self.chip.block_spans_caches {
+            return self.out.emit(&S_BARRIER, []);
         }
-        let byte_address = self.vector_op(&V_LSHLREV_B32, &[2.into(), partner]);
-        let operands = [
-            self.result(value).write(),
-            self.in_bank(byte_address, Bank::Vector).read(),
-            self.vector(data).read(),
-        ];
-        self.out.emit(&DS_BPERMUTE_B32, operands);
+        self.finish_accesses();
+        [&S_BARRIER, &BUFFER_GL0_INV].into_iter().for_each(|opcode| self.out.emit(opcode, []));
+    }
+
+    fn finish_accesses(&mut self) {
+        self.out.emit(&S_WAITCNT, super::super::waits::EVERYTHING);
+        if self.chip.counts_stores_apart {
+            self.out.emit(&S_WAITCNT_VSCNT, [Operand::Name("null"), Operand::Imm(0)]);
+        }
     }
 }
 

@@ -1,19 +1,21 @@
 //! Selects AMDGCN instructions, for the control flow of one lane.
 //!
-//! Uniformity decides each value's bank. An `i1` is a mask in a pair of scalar registers either
+//! Uniformity decides each value's bank. An `i1` is a mask in scalar registers either
 //! way: a uniform one is all ones or all zeros, and in any other the bits of inactive lanes mean
 //! nothing. The bits above an 8- or 16-bit value are unspecified.
 
 mod calls;
 mod float;
 mod integer;
+mod lanes;
 mod memory;
 mod operands;
 
+use super::VGPR;
+use super::chip::Chip;
 use super::inputs::{MAX_SHARED_BYTES, SharedLayout, SharedMemory};
 use super::opcodes::*;
 use super::uniformity::Uniformity;
-use super::{SGPR_PAIR, VGPR};
 use crate::machine::*;
 use crate::select::{Selection, Selector, select_blocks};
 use calls::Launch;
@@ -21,7 +23,12 @@ use minicc_mid::ir::*;
 use operands::Source;
 use rustc_hash::FxHashMap;
 
-pub fn run(func: &Function, symbols: &Symbols, shared: &SharedMemory) -> Result<MFunction, Error> {
+pub fn run(
+    func: &Function,
+    symbols: &Symbols,
+    shared: &SharedMemory,
+    chip: &Chip,
+) -> Result<MFunction, Error> {
     let shared = shared.layout(func);
     refuse_unsupported(func, symbols, &shared)?;
     let uniformity = Uniformity::new(func);
@@ -29,6 +36,7 @@ pub fn run(func: &Function, symbols: &Symbols, shared: &SharedMemory) -> Result<
     let mut gpu = Gpu {
         out: Selection::new(func, symbols),
         func,
+        chip,
         uniformity: &uniformity,
         shared,
         numbers,
@@ -56,20 +64,16 @@ fn refuse_unsupported(
         return Err(Error::new(symbols[func.symbol].loc, message));
     }
     func.addresses_taken().try_for_each(|symbol| {
-        let what = match symbols[symbol].kind {
-            SymbolKind::ThreadLocal => "a thread-local variable",
-            SymbolKind::Shared if !shared.offsets.contains_key(&symbol) => {
-                "an extern shared variable"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::new(symbols[symbol].loc, format!("{what} is not supported on this target")))
+        let SymbolData { kind, loc, .. } = symbols[symbol];
+        let refusal = || Error::new(loc, "a thread-local variable is not supported on this target");
+        if kind == SymbolKind::ThreadLocal { Err(refusal()) } else { Ok(()) }
     })
 }
 
 struct Gpu<'a> {
     out: Selection<'a>,
     func: &'a Function,
+    chip: &'a Chip,
     uniformity: &'a Uniformity,
     shared: SharedLayout,
     /// The constants made so far, by whether they are vector ones.
@@ -106,8 +110,10 @@ impl<'a> Selector<'a> for Gpu<'a> {
             Inst::Atomic { op, access, args } => self.atomic(value, Some(op), access, &args)?,
             Inst::CompareSwap { access, args } => self.atomic(value, None, access, &args)?,
             Inst::Fence => self.fence(),
-            Inst::Barrier => self.out.emit(&S_BARRIER, []),
+            Inst::Barrier => self.barrier(),
             Inst::Shuffle { mode, args } => self.shuffle(value, mode, args),
+            Inst::Ballot { truth } => self.ballot(value, truth),
+            Inst::FirstLane { value: of } => self.first_lane(value, of),
             Inst::Call(ref call) => self.call(value, call)?,
             Inst::Trap => self.out.emit(&S_TRAP, [Operand::Imm(2)]),
             Inst::Asm(_) | Inst::AsmOutput { .. } => {
@@ -160,7 +166,7 @@ impl Gpu<'_> {
     /// The register that a value is defined in.
     fn result(&mut self, value: Value) -> Part {
         let class = match (self.func.ty(value), self.uniformity.is_vector(value)) {
-            (Type::I1, _) => SGPR_PAIR,
+            (Type::I1, _) => self.chip.mask(),
             (_, true) => self.class(value, Bank::Vector),
             (_, false) => self.class(value, Bank::Scalar),
         };
@@ -196,7 +202,7 @@ impl Gpu<'_> {
     /// The mask of the lanes in which a truth value holds.
     fn mask(&mut self, truth: Value) -> Part {
         if let Some(bit) = self.func.as_bits(truth) {
-            self.out.compute(SGPR_PAIR, &S_MOV_B64, [Operand::Imm(-(bit as i64))])
+            self.out.compute(self.chip.mask(), &S_MOV, [Operand::Imm(-(bit as i64))])
         } else if self.uniformity.escapes(truth, self.out.block) {
             let number = self.escaped_copy(truth);
             self.compare("_ne_u32", 0.into(), number.into())
@@ -206,7 +212,7 @@ impl Gpu<'_> {
     }
 
     fn compare(&mut self, suffix: &'static str, left: Source, right: Source) -> Part {
-        let mask = self.out.machine.new_vreg(SGPR_PAIR);
+        let mask = self.out.machine.new_vreg(self.chip.mask());
         self.valu(&V_CMP, &[Operand::Suffix(suffix), mask.write()], &[left, right]);
         mask
     }

@@ -229,7 +229,12 @@ impl Gpu<'_> {
     }
 
     pub fn move_to(&mut self, vector: Part, source: Source) {
-        self.alu(if vector.class.width == 1 { &V_MOV_B32 } else { &V_MOV_B64 }, vector, &[source]);
+        if vector.class.width == 2 && self.chip.has_wide_vector_ops {
+            return self.alu(&V_MOV_B64, vector, &[source]);
+        }
+        self.word_by_word(vector, |gpu, word, index| {
+            gpu.alu(&V_MOV_B32, word, &[source.word(index)])
+        });
     }
 
     /// Emits a scalar or vector instruction that has one result.
@@ -255,8 +260,8 @@ impl Gpu<'_> {
         sources.iter().map(|&source| fit(source)).collect()
     }
 
-    /// A vector instruction reads one scalar register or literal, over the constant bus. The other
-    /// sources that are neither inline nor in vector registers are copied to some.
+    /// A vector instruction reads only so many scalar registers and literals, over the constant bus.
+    /// The other sources that are neither inline nor in vector registers are copied to some.
     pub fn valu(&mut self, opcode: &'static Opcode, leading: &[Operand], sources: &[Source]) {
         let mut sources: SmallVec<[Source; 3]> = sources.into();
         if opcode.traits & COMMUTES != 0 && !sources[1].is_in(Bank::Vector) {
@@ -265,21 +270,24 @@ impl Gpu<'_> {
         let is_short = opcode.traits & SHORT != 0
             && sources[1..].iter().all(|source| source.is_in(Bank::Vector))
             && !sources.iter().any(|source| source.is_modified());
-        let mut bus = sources
-            .iter()
-            .find_map(|source| if let Source::Mask(mask) = source { Some(*mask) } else { None });
+        let mut takes_literal = is_short || self.chip.has_long_literals;
+        let capacity = if opcode.traits & NARROW_BUS != 0 { 1 } else { self.chip.constant_bus };
+        let mut room =
+            capacity - sources.iter().filter(|source| matches!(source, Source::Mask(_))).count();
+        let mut take_room = || room.checked_sub(1).map(|left| room = left).is_some();
 
         let mut operands: Operands = leading.into();
         for source in sources {
-            let immediate = source.inline().or_else(|| source.literal().filter(|_| is_short));
-            operands.push(immediate.unwrap_or_else(|| match source {
+            operands.push(source.inline().unwrap_or_else(|| match source {
                 Source::Mask(mask) => mask.read(),
-                Source::Bits(..) if bus.is_none() => {
-                    bus.insert(self.in_bank(source, Bank::Scalar)).read()
+                Source::Bits(..) if !take_room() => self.in_bank(source, Bank::Vector).read(),
+                Source::Bits(..) => {
+                    let literal = source.literal().filter(|_| std::mem::take(&mut takes_literal));
+                    literal.unwrap_or_else(|| self.in_bank(source, Bank::Scalar).read())
                 }
-                Source::Bits(..) => self.in_bank(source, Bank::Vector).read(),
                 Source::Register { part, abs, neg } => {
-                    let stays = part.class.bank == Bank::Scalar && *bus.get_or_insert(part) == part;
+                    let stays = part.class.bank == Bank::Scalar
+                        && (operands.contains(&part.read()) || take_room());
                     let part = if stays { part } else { self.in_bank(source, Bank::Vector) };
                     part.read().with(|operand| (operand.abs, operand.neg) = (abs, neg))
                 }

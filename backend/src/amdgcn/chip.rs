@@ -1,0 +1,124 @@
+//! What differs from one chip to the next.
+
+use crate::machine::{Bank, Class};
+
+pub struct Chip {
+    pub name: &'static str,
+    pub lanes: u32,
+    /// All the waves of the largest block must fit on four SIMDs.
+    pub vgprs_in_largest_block: u32,
+    /// How many scalar registers and literals one vector instruction can read.
+    pub constant_bus: usize,
+    /// Any encoding can take a literal, and not only the short one.
+    pub has_long_literals: bool,
+    /// `v_mov_b64` and `v_lshl_add_u64`.
+    pub has_wide_vector_ops: bool,
+    /// `ds_cmpstore` takes the new value before the expected one.
+    pub swaps_shared_compare: bool,
+
+    /// The bits that make an atomic operation return, and a volatile load or store bypass the caches.
+    pub returns_bit: &'static str,
+    pub volatile_load_bits: &'static [&'static str],
+    pub volatile_store_bits: &'static [&'static str],
+    /// Stores are counted on `vscnt` rather than on `vmcnt`.
+    pub counts_stores_apart: bool,
+    /// A block's waves may use two first-level caches, so a barrier must also order global memory.
+    pub block_spans_caches: bool,
+    pub hazards: Hazards,
+
+    /// A hardware bug needs the initial scalar registers to number at least this many.
+    pub least_initial_sgprs: u8,
+    /// VCC and others, which the metadata counts as scalar registers.
+    pub special_sgprs: u32,
+    /// It has a second file of vector registers, whose start the descriptor must give.
+    pub has_accumulators: bool,
+    /// What the instruction prefetcher must find past the last function.
+    pub padding: &'static str,
+    /// Its names for opcodes and suffixes, where they are not gfx942's.
+    pub spellings: &'static [(&'static str, &'static str)],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hazards {
+    Cdna3,
+    Rdna3,
+}
+
+impl Chip {
+    /// The class of a mask, which has one bit for each lane.
+    pub fn mask(&self) -> Class {
+        Class { bank: Bank::Scalar, width: (self.lanes / 32) as u8 }
+    }
+
+    pub fn spelling(&self, usual: &'static str) -> &'static str {
+        self.spellings.iter().find(|row| row.0 == usual).map_or(usual, |row| row.1)
+    }
+
+    /// The block ids follow these, the first two of which hold the address of the arguments.
+    pub fn user_sgprs(&self, block_axes: u8) -> u8 {
+        self.least_initial_sgprs.saturating_sub(block_axes).max(2)
+    }
+}
+
+/// CDNA3: the MI300.
+pub static GFX942: Chip = Chip {
+    name: "gfx942",
+    lanes: 64,
+    vgprs_in_largest_block: 128,
+    constant_bus: 1,
+    has_long_literals: false,
+    has_wide_vector_ops: true,
+    swaps_shared_compare: false,
+    returns_bit: "sc0",
+    volatile_load_bits: &["sc0", "sc1"],
+    volatile_store_bits: &["sc0", "sc1"],
+    counts_stores_apart: false,
+    block_spans_caches: false,
+    hazards: Hazards::Cdna3,
+    least_initial_sgprs: 0,
+    special_sgprs: 6,
+    has_accumulators: true,
+    padding: ".p2alignl 6, 0xbf800000\n\t.fill 256, 4, 0xbf800000",
+    spellings: &[],
+};
+
+/// RDNA3: the Radeon RX 7900 and PRO W7900.
+pub static GFX1100: Chip = Chip {
+    name: "gfx1100",
+    lanes: 32,
+    vgprs_in_largest_block: 192,
+    constant_bus: 2,
+    has_long_literals: true,
+    has_wide_vector_ops: false,
+    swaps_shared_compare: true,
+    returns_bit: "glc",
+    volatile_load_bits: &["glc", "dlc"],
+    volatile_store_bits: &["dlc"],
+    counts_stores_apart: true,
+    block_spans_caches: true,
+    hazards: Hazards::Rdna3,
+    least_initial_sgprs: 16,
+    special_sgprs: 2,
+    has_accumulators: false,
+    padding: ".p2alignl 7, 0xbf9f0000\n\t.fill 96, 4, 0xbf9f0000",
+    spellings: RDNA3_SPELLINGS,
+};
+
+#[rustfmt::skip]
+const RDNA3_SPELLINGS: &[(&str, &str)] = &[
+    ("S_ANDN2", "S_AND_NOT1"), ("S_FLBIT_I32_B32", "S_CLZ_I32_U32"), ("S_FF1_I32_B32", "S_CTZ_I32_B32"),
+    ("S_LOAD_DWORD", "S_LOAD_B32"), ("S_LOAD_DWORDX2", "S_LOAD_B64"),
+    ("V_ADD_U32", "V_ADD_NC_U32"), ("V_SUB_U32", "V_SUB_NC_U32"),
+    ("V_ADDC_CO_U32", "V_ADD_CO_CI_U32"), ("V_SUBB_CO_U32", "V_SUB_CO_CI_U32"),
+    ("V_FFBH_U32", "V_CLZ_I32_U32"), ("V_FFBL_B32", "V_CTZ_I32_B32"),
+    ("_ubyte", "_u8"), ("_sbyte", "_i8"), ("_ushort", "_u16"), ("_sshort", "_i16"),
+    ("_byte", "_b8"), ("_short", "_b16"), ("_dword", "_b32"), ("_dwordx2", "_b64"),
+    ("_read_u8", "_load_u8"), ("_read_i8", "_load_i8"), ("_read_u16", "_load_u16"), ("_read_i16", "_load_i16"),
+    ("_read_b32", "_load_b32"), ("_read_b64", "_load_b64"),
+    ("_write_b8", "_store_b8"), ("_write_b16", "_store_b16"), ("_write_b32", "_store_b32"), ("_write_b64", "_store_b64"),
+    ("_add", "_add_u32"), ("_and", "_and_b32"), ("_or", "_or_b32"), ("_xor", "_xor_b32"),
+    ("_add_x2", "_add_u64"), ("_and_x2", "_and_b64"), ("_or_x2", "_or_b64"), ("_xor_x2", "_xor_b64"),
+    ("_swap", "_swap_b32"), ("_cmpswap", "_cmpswap_b32"), ("_swap_x2", "_swap_b64"), ("_cmpswap_x2", "_cmpswap_b64"),
+    ("_wrxchg_rtn_b32", "_storexchg_rtn_b32"), ("_wrxchg_rtn_b64", "_storexchg_rtn_b64"),
+    ("_cmpst_rtn_b32", "_cmpstore_rtn_b32"), ("_cmpst_rtn_b64", "_cmpstore_rtn_b64"),
+];
