@@ -55,7 +55,7 @@ warnings! {
     IntConversion "int-conversion" Violation,
     ReturnMismatch "return-mismatch" Violation,
     ExcessInitializers "excess-initializers" Violation,
-    Attributes "attributes" Default,
+    UnknownAttributes "unknown-attributes" Violation,
     CompareDistinctPointerTypes "compare-distinct-pointer-types" Default,
     Cpp "cpp" Default,
     DeprecatedDeclarations "deprecated-declarations" Default,
@@ -150,8 +150,8 @@ impl Warnings {
 }
 
 /// Collects the diagnostics of one translation unit. Every stage holds a shared reference to it.
-pub(crate) struct Reporter<'s> {
-    pub sources: RefCell<&'s mut SourceMap>,
+pub(crate) struct Reporter {
+    pub sources: RefCell<SourceMap>,
     warnings: Warnings,
     /// Whether the violations of old programs are mere warnings.
     permissive: bool,
@@ -164,8 +164,8 @@ pub(crate) struct Reporter<'s> {
     dropped: Cell<bool>,
 }
 
-impl<'s> Reporter<'s> {
-    pub fn new(sources: &'s mut SourceMap, warnings: Warnings, permissive: bool) -> Self {
+impl Reporter {
+    pub fn new(sources: SourceMap, warnings: Warnings, permissive: bool) -> Self {
         Self {
             sources: RefCell::new(sources),
             warnings,

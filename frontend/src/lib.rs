@@ -1,16 +1,39 @@
 //! minicc's front end: from C text to SSA.
+//!
+//! | Stage | Gives |
+//! | --- | --- |
+//! | `preprocess` | tokens, one at a time |
+//! | `parse` | the syntax tree, `ast` |
+//! | `sema` | the typed `tree`, in which nothing is implicit |
+//! | `lower` | the IR |
+//!
+//! Names, types and both trees live in one arena, and are freed together. The stages recurse as deep
+//! as the source nests, up to stated limits, so call them on a thread with a large stack.
 
+mod ast;
 mod diagnostic;
+mod literal;
+mod lower;
+mod name;
 mod options;
+mod parse;
+mod preprocess;
 mod render;
+mod sema;
 mod source;
+mod token;
+mod tree;
+mod types;
 
 pub use diagnostic::{Diagnostic, Severity, Warnings};
+pub use lower::{KernelInfo, KernelParam};
 pub use options::{Headers, Listing, MacroOption, Options, Platform, Standard};
 pub use source::{Origin, Position, SourceMap};
 
+use bumpalo::Bump;
 use diagnostic::Reporter;
-use minicc_mid::ir::{Loc, Module, Type};
+use minicc_mid::ir::Module;
+use preprocess::Preprocessor;
 use std::path::Path;
 
 /// What came of one translation unit.
@@ -25,21 +48,6 @@ pub struct Compiled {
     pub kernels: Vec<KernelInfo>,
 }
 
-/// What the IR does not say about a `__global__` function.
-pub struct KernelInfo {
-    pub name: String,
-    pub params: Vec<KernelParam>,
-}
-
-pub struct KernelParam {
-    pub name: String,
-    pub is_pointer: bool,
-    /// Whether what it points to is `const`.
-    pub is_const: bool,
-    /// The first scalar in the parameter, or in what it points to, and whether that is signed.
-    pub element: Option<(Type, bool)>,
-}
-
 /// Compiles `text`, the contents of the file at `path`.
 pub fn compile(
     path: &Path,
@@ -47,7 +55,11 @@ pub fn compile(
     options: &Options,
     sources: &mut SourceMap,
 ) -> Outcome<Compiled> {
-    refuse(path, text, options, sources)
+    run(options, sources, |arena, report| {
+        let unit = parse::parse(path, text, arena, options, report);
+        let program = sema::analyze(unit, arena, options, report)?;
+        Some(lower::lower(program, options, report))
+    })
 }
 
 /// Runs the preprocessor alone.
@@ -55,15 +67,30 @@ pub fn preprocess(
     path: &Path,
     text: Vec<u8>,
     options: &Options,
-    _listing: Listing,
+    listing: Listing,
     sources: &mut SourceMap,
 ) -> Outcome<Vec<u8>> {
-    refuse(path, text, options, sources)
+    run(options, sources, |arena, report| {
+        let mut preprocessor = Preprocessor::new(arena, options, report);
+        // Whoever compiles the result has the prelude's declarations already.
+        while preprocessor.next().kind != token::Kind::End {}
+        preprocessor.open_main(path, text);
+        Some(preprocessor.list(listing))
+    })
 }
 
-fn refuse<T>(path: &Path, text: Vec<u8>, options: &Options, sources: &mut SourceMap) -> Outcome<T> {
-    let start: Loc = sources.add_file(path, text).unwrap_or_default();
-    let reporter = Reporter::new(sources, options.warnings.clone(), false);
-    reporter.error(start, "C input is not supported yet");
-    Outcome { product: None, diagnostics: reporter.take() }
+fn run<T>(
+    options: &Options,
+    sources: &mut SourceMap,
+    stages: impl FnOnce(&Bump, &Reporter) -> Option<T>,
+) -> Outcome<T> {
+    let report = Reporter::new(
+        std::mem::take(sources),
+        options.warnings.clone(),
+        options.standard == Standard::C89,
+    );
+    let product = stages(&Bump::new(), &report).filter(|_| !report.has_errors());
+    let diagnostics = report.take();
+    *sources = report.sources.into_inner();
+    Outcome { product, diagnostics }
 }

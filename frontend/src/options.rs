@@ -98,6 +98,10 @@ pub enum Listing {
 }
 
 impl Options {
+    pub(crate) fn has_trigraphs(&self) -> bool {
+        self.strict_iso && self.standard < Standard::C23
+    }
+
     pub(crate) fn char_is_signed(&self) -> bool {
         self.signed_char.unwrap_or(self.platform == Platform::Gpu)
     }

@@ -129,6 +129,15 @@ impl SourceMap {
         file.renumberings.push(Renumbering { physical_line, line, path });
     }
 
+    pub(crate) fn make_system(&mut self, loc: Loc) {
+        let included = self.file_index(self.outermost(loc)).map(|index| &mut self.files[index]);
+        if let Some(file) =
+            included.filter(|it| it.origin == Origin::User && it.included_at.is_some())
+        {
+            file.origin = Origin::System;
+        }
+    }
+
     fn file_index(&self, loc: Loc) -> Option<usize> {
         self.files.partition_point(|file| file.start <= loc).checked_sub(1)
     }
@@ -245,4 +254,8 @@ fn rewrite(text: &[u8]) -> Option<(usize, Option<u8>)> {
         (b'\\', [b'\n' | b'\r', ..]) => Some((length + blanks + 1, None)),
         _ => (length == 3).then_some((length, Some(character))),
     }
+}
+
+pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
 }

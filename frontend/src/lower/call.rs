@@ -1,0 +1,198 @@
+//! The edges of a function: signatures, parameters, calls, returns and inline assembly.
+//!
+//! The back end decides where each argument travels. All that is done here is to widen small
+//! integers, and to pass aggregates by their addresses.
+
+use super::builder::Builder;
+use super::place::{Memory, Place, aggregate_at};
+use crate::tree::{self, Body, Definition, Expr, ExprKind, Guards, Object, Traits};
+use crate::types::Type as CType;
+use minicc_mid::ir::{
+    Access, Asm, AsmOperand, AsmPlace, Block, Call, Callee, Exit, Inst, Passed, Signature, Type,
+    Value,
+};
+use smallvec::SmallVec;
+
+fn passed_exactly(ty: CType) -> Passed {
+    match ty.ir() {
+        _ if ty.is_pointer() => Passed::Pointer,
+        Some(scalar) => Passed::Scalar(scalar),
+        None => Passed::Aggregate { size: ty.bytes() as u32, align: ty.argument_align() },
+    }
+}
+
+fn passed(ty: CType) -> Passed {
+    match passed_exactly(ty) {
+        Passed::Scalar(Type::I8 | Type::I16) => Passed::Scalar(Type::I32),
+        other => other,
+    }
+}
+
+fn result_of(ty: CType) -> Option<Passed> {
+    (!ty.is_void()).then(|| passed(ty))
+}
+
+pub fn signature_of(function: &Object, body: &Body) -> Signature {
+    let pass = if function.has(Traits::KERNEL) { passed_exactly } else { passed };
+    Signature {
+        params: body.parameters.iter().map(|parameter| pass(parameter.ty.get())).collect(),
+        result: result_of(body.signature.result),
+        named: body.signature.is_variadic.then_some(body.parameters.len() as u32),
+    }
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub fn receive_parameters(&mut self) {
+        let skipped = usize::from(self.func.signature.returns_aggregate());
+        for (index, parameter) in self.body.parameters.iter().enumerate() {
+            let (mut argument, ty) =
+                (self.func.blocks[Block::ENTRY].params[skipped + index], parameter.ty.get());
+            if ty.ir().is_none() && parameter.align() <= ty.argument_align() {
+                let access = Access {
+                    volatile: self.body.calls_setjmp,
+                    ..Access::aligned(ty.argument_align())
+                };
+                self.locals
+                    .insert(parameter.id, Place::Memory(Memory { address: argument, access }));
+            } else {
+                argument = self.resize(argument, self.ir(ty), false);
+                let place = self.local(parameter);
+                self.write(place, ty.unqualified(), argument);
+            }
+        }
+    }
+
+    /// An argument or a scalar result, as it travels.
+    fn outgoing(&mut self, expr: &Expr<'a>) -> Value {
+        match passed(expr.ty) {
+            Passed::Aggregate { align, .. } => {
+                let memory = self.memory(expr);
+                if memory.access.align >= align && !memory.access.volatile {
+                    return memory.address;
+                }
+                let copy = self.temporary(expr.ty);
+                self.copy(copy, memory, expr.ty.bytes());
+                copy.address
+            }
+            scalar => {
+                let value = self.value(expr);
+                self.resize(value, scalar.ty(self.func.pointer), expr.ty.is_signed())
+            }
+        }
+    }
+
+    /// `operands` are the callee's address and the arguments.
+    pub fn call(
+        &mut self,
+        operands: &[&Expr<'a>],
+        result: CType<'a>,
+        result_address: Option<Value>,
+    ) -> Value {
+        let (callee, arguments) = (operands[0], &operands[1..]);
+        let prototype = callee
+            .ty
+            .pointee()
+            .and_then(CType::function)
+            .filter(|it| it.is_variadic && it.parameters.len() <= arguments.len());
+        let signature = Signature {
+            params: arguments.iter().map(|argument| passed(argument.ty)).collect(),
+            result: result_of(result),
+            named: prototype.map(|it| it.parameters.len() as u32),
+        };
+        let function = match callee.kind {
+            ExprKind::Address(&Expr { kind: ExprKind::Object(function), .. }) => Some(function),
+            _ => None,
+        };
+        let direct = function.filter(|function| agrees(self.unit.principal(function), &signature));
+        let address = direct.is_none().then(|| self.value(callee));
+        let mut args: SmallVec<_> = result_address.into_iter().collect();
+        args.extend(arguments.iter().map(|argument| self.outgoing(argument)).chain(address));
+
+        let callee =
+            direct.map_or(Callee::Indirect, |function| Callee::Direct(self.unit.symbol(function)));
+        let ty = signature.result_type(self.func.pointer);
+        let value = self.emit(Inst::Call(Box::new(Call { callee, signature, args })), ty);
+        if function.is_some_and(|function| function.has(Traits::NORETURN)) {
+            self.leave(Exit::Unreachable);
+        }
+        result.ir().map_or(value, |ir| self.resize(value, ir, false))
+    }
+
+    pub fn return_value(&mut self, value: Option<&Expr<'a>>, guards: Guards<'a>) {
+        let scalar = match value {
+            Some(aggregate) if aggregate.ty.ir().is_none() => {
+                self.build_in(
+                    aggregate_at(self.func.blocks[Block::ENTRY].params[0], aggregate.ty),
+                    aggregate,
+                );
+                None
+            }
+            _ => value.map(|scalar| self.outgoing(scalar)),
+        };
+        self.leave_guards(guards, None);
+        match scalar {
+            Some(_) => self.leave(Exit::Return(scalar)),
+            None => self.return_nothing(),
+        }
+    }
+
+    /// If a value is due, it is zero: right for `main`, and as good as any for the rest.
+    pub fn return_nothing(&mut self) {
+        let ty = self.func.signature.result_type(self.func.pointer);
+        let zero = (ty != Type::Void).then(|| self.func.bits(ty, 0));
+        self.leave(Exit::Return(zero));
+    }
+
+    pub fn asm(&mut self, asm: &tree::Asm<'a>) {
+        let (mut operands, mut args) = (Vec::new(), Vec::new());
+        for operand in asm.operands {
+            let place = match operand.place {
+                tree::AsmPlace::Register => AsmPlace::Register,
+                tree::AsmPlace::LowRegister => AsmPlace::LowRegister,
+                tree::AsmPlace::NamedRegister(name) => AsmPlace::NamedRegister(name.to_owned()),
+                tree::AsmPlace::Immediate => AsmPlace::Immediate,
+                tree::AsmPlace::Memory => AsmPlace::Memory,
+            };
+            let (input, output) =
+                (operand.input.map(|_| args.len() as u32), operand.output.map(|it| self.ir(it.ty)));
+            operands.push(AsmOperand { place, input, output });
+            args.extend(operand.input.map(|input| self.value(input)));
+        }
+        let clobbers = asm.clobbers.iter().map(|&name| name.to_owned()).collect();
+        self.loc = asm.loc;
+        let lowered = self.emit(
+            Inst::Asm(Box::new(Asm {
+                template: asm.template.to_owned(),
+                operands,
+                args,
+                clobbers,
+            })),
+            Type::Void,
+        );
+        let outputs =
+            (0..).zip(asm.operands).filter_map(|(index, operand)| Some((index, operand.output?)));
+        let values: Vec<_> = outputs
+            .map(|(index, output)| {
+                (output, self.emit(Inst::AsmOutput { asm: lowered, index }, self.ir(output.ty)))
+            })
+            .collect();
+        for (output, value) in values {
+            let place = self.place(output);
+            self.write(place, output.ty, value);
+        }
+    }
+}
+
+/// Without a prototype a call can disagree with the definition. It then goes through a pointer, so
+/// that the ABI decides what happens, and no pass trusts the one to describe the other.
+fn agrees(function: &Object, call: &Signature) -> bool {
+    match function.definition.get() {
+        Definition::Function(body) => {
+            let defined = signature_of(function, body);
+            let named = call.named.map_or(call.params.len(), |named| named as usize);
+            (defined.result, defined.named, &defined.params[..])
+                == (call.result, call.named, &call.params[..named])
+        }
+        _ => function.ty.get().is_function(),
+    }
+}

@@ -1,0 +1,143 @@
+//! The pragmas that change what the code after them means: floating-point freedoms and packing.
+
+use crate::ast::FloatMode;
+use crate::diagnostic::{Reporter, Warning};
+use crate::name::{Name, Names};
+use crate::options::Options;
+use crate::preprocess::lexer;
+use crate::token::Token;
+use minicc_mid::ir::FastMath;
+
+#[derive(Clone, Copy, Default)]
+pub struct PragmaState {
+    pub float_mode: FloatMode,
+    pub pack: Option<u8>,
+}
+
+pub struct Pragmas<'a> {
+    pub state: PragmaState,
+    pub weak: Vec<Name<'a>>,
+    command_line: FloatMode,
+    /// The mode at each open brace, to which its closing brace returns.
+    enclosing: Vec<FloatMode>,
+    pushed_modes: Vec<FloatMode>,
+    pushed_packs: Vec<Option<u8>>,
+}
+
+impl FloatMode {
+    fn set_contraction(&mut self, contracts: bool, is_fast: bool) {
+        self.contracts = contracts;
+        self.flags.set(FastMath::CONTRACT, is_fast);
+    }
+}
+
+impl<'a> Pragmas<'a> {
+    pub fn new(options: &Options) -> Self {
+        let command_line =
+            FloatMode { flags: options.fast_math, contracts: options.contract_expressions };
+        Self {
+            state: PragmaState { float_mode: command_line, pack: None },
+            weak: Vec::new(),
+            command_line,
+            enclosing: Vec::new(),
+            pushed_modes: Vec::new(),
+            pushed_packs: Vec::new(),
+        }
+    }
+
+    pub fn enter_block(&mut self) {
+        self.enclosing.push(self.state.float_mode);
+    }
+
+    pub fn leave_block(&mut self) {
+        self.state.float_mode = self.enclosing.pop().unwrap_or(self.state.float_mode);
+    }
+
+    pub fn obey(&mut self, pragma: Token<'a>, names: &mut Names<'a>, report: &Reporter) {
+        let mut words = lexer::words(pragma.name.bytes());
+        words.retain(|word| !matches!(*word, "(" | ")" | ","));
+        let understood = match words[..] {
+            ["STDC", ref rest @ ..] => self.standard(rest),
+            ["clang", "fp", ref rest @ ..] => {
+                rest.chunks(2).try_for_each(|option| self.clang_fp(option))
+            }
+            ["float_control", ref rest @ ..] => self.float_control(rest),
+            ["pack", ref rest @ ..] => self.pack(rest),
+            ["weak", name] => {
+                self.weak.push(names.intern(name.as_bytes()));
+                Some(())
+            }
+            ["weak" | "redefine_extname" | "scalar_storage_order" | "ms_struct", ..]
+            | ["clang", "section" | "attribute", ..] => None,
+            // Hints, and what the preprocessor has obeyed already.
+            ["unroll" | "nounroll" | "GCC" | "clang" | "message" | "region" | "endregion", ..]
+            | [] => Some(()),
+            _ => return report.warn(Warning::UnknownPragmas, pragma.loc, "unknown pragma ignored"),
+        };
+        if understood.is_none() {
+            report.error(pragma.loc, format!("'#pragma {}' is not supported", pragma.name));
+        }
+    }
+
+    fn standard(&mut self, words: &[&str]) -> Option<()> {
+        let (mode, default) = (&mut self.state.float_mode, self.command_line);
+        match words {
+            ["FP_CONTRACT", "ON"] => mode.set_contraction(true, false),
+            ["FP_CONTRACT", "OFF"] => mode.set_contraction(false, false),
+            ["FP_CONTRACT", "DEFAULT"] => {
+                mode.set_contraction(default.contracts, default.flags.contains(FastMath::CONTRACT))
+            }
+            ["FENV_ACCESS", "OFF" | "DEFAULT"]
+            | ["FENV_ROUND", "FE_TONEAREST"]
+            | ["CX_LIMITED_RANGE", _] => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn clang_fp(&mut self, option: &[&str]) -> Option<()> {
+        let mode = &mut self.state.float_mode;
+        match *option {
+            ["contract", how @ ("on" | "off" | "fast")] => {
+                mode.set_contraction(how == "on", how == "fast")
+            }
+            ["reassociate", how @ ("on" | "off")] => mode.flags.set(FastMath::REASSOC, how == "on"),
+            ["reciprocal", how @ ("on" | "off")] => mode.flags.set(FastMath::ARCP, how == "on"),
+            ["exceptions", "ignore"] => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn float_control(&mut self, words: &[&str]) -> Option<()> {
+        let mode = &mut self.state.float_mode;
+        if words.last() == Some(&"push") {
+            self.pushed_modes.push(*mode);
+        }
+        match words.strip_suffix(&["push"]).unwrap_or(words) {
+            ["precise", "on"] | ["precise"] => *mode = FloatMode::default(),
+            ["precise", "off"] => *mode = FloatMode { flags: FastMath::all(), contracts: false },
+            ["pop"] => *mode = self.pushed_modes.pop()?,
+            [] | ["except", "off"] => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn pack(&mut self, words: &[&str]) -> Option<()> {
+        let pack = &mut self.state.pack;
+        if words.first() == Some(&"push") {
+            self.pushed_packs.push(*pack);
+        }
+        match words {
+            ["push"] => {}
+            ["pop"] => *pack = self.pushed_packs.pop().flatten(),
+            [] | ["0"] => *pack = None,
+            [bytes] | ["push", bytes] => {
+                *pack = Some(bytes.parse().ok().filter(|&it: &u8| it.is_power_of_two())?)
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}

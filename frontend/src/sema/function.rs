@@ -1,0 +1,373 @@
+//! Function definitions (C17 6.9.1), in the old style too, and the labels within them.
+
+use super::declarator::{Derived, Prototype};
+use super::statement::OpenSwitch;
+use super::{Checked, Level, Meaning, Reported, Sema, Typed};
+use crate::ast::{self, Ident, Parameters, Storage as Class};
+use crate::diagnostic::{Warning, suggestion};
+use crate::name::Name;
+use crate::tree::{
+    Body, Definition, Guard, Guards, Label, Object, Stmt, Storage, Traits, guards_left,
+};
+use crate::types::{Function, Type};
+use minicc_mid::ir::Loc;
+use rustc_hash::FxHashMap;
+use std::cell::Cell;
+
+/// What is known of the function whose body is being read.
+pub struct Current<'a> {
+    pub object: &'a Object<'a>,
+    pub signature: &'a Function<'a>,
+    pub guards: Guards<'a>,
+    pub break_to: Option<&'a Label<'a>>,
+    pub continue_to: Option<&'a Label<'a>>,
+    pub switch: Option<OpenSwitch<'a>>,
+    pub calls_setjmp: bool,
+    /// Those of `__label__`, the innermost last.
+    pub local_labels: Vec<&'a Label<'a>>,
+    labels: FxHashMap<Name<'a>, &'a Label<'a>>,
+    named_labels: Vec<&'a Label<'a>>,
+    addressed: Vec<&'a Label<'a>>,
+    addresses: FxHashMap<u32, u64>,
+    /// Checked at the end, when every label has its place.
+    pub jumps: Vec<(&'a Label<'a>, Guards<'a>, Loc)>,
+}
+
+impl<'a> Sema<'a> {
+    pub fn function_definition(&mut self, syntax: &'a ast::FunctionDefinition<'a>) -> Checked<()> {
+        let ast::Declarator { name: Some(name), loc, .. } = syntax.declarator else {
+            return Err(Reported);
+        };
+        let head = self.at(loc, |sema| sema.function_head(name, syntax));
+        let (object, signature, prototype) = head.inspect_err(|_| self.declare_broken(name))?;
+        self.function = Some(Current {
+            object,
+            signature,
+            guards: None,
+            break_to: None,
+            continue_to: None,
+            switch: None,
+            calls_setjmp: false,
+            local_labels: Vec::new(),
+            labels: FxHashMap::default(),
+            named_labels: Vec::new(),
+            addressed: Vec::new(),
+            addresses: FxHashMap::default(),
+            jumps: Vec::new(),
+        });
+        self.here = loc;
+        let mut parameters = prototype.parameters;
+        let statements = self.collect(|sema| {
+            sema.block_scope(|sema| {
+                prototype
+                    .names
+                    .iter()
+                    .for_each(|&(name, meaning)| sema.names.declare(name, meaning));
+                prototype.tags.iter().for_each(|&(name, ty)| sema.tags.declare(name, ty));
+                parameters
+                    .iter_mut()
+                    .zip(signature.parameters)
+                    .for_each(|(parameter, &ty)| sema.receive(parameter, ty));
+                sema.statements.extend(prototype.lengths.into_iter().map(Stmt::Expr));
+                syntax.body.items.iter().for_each(|item| sema.statement(item));
+            });
+        });
+        let current = self.function.take().ok_or(Reported)?;
+        self.check_labels(&current);
+        let (parameters, addressed_labels) =
+            (self.list(&parameters), self.list(&current.addressed));
+        let body = Body {
+            order: self.new_id(),
+            signature,
+            parameters,
+            statements,
+            close: syntax.body.close,
+            addressed_labels,
+            calls_setjmp: current.calls_setjmp,
+        };
+        object.definition.set(Definition::Function(self.arena.alloc(body)));
+        Ok(())
+    }
+
+    fn function_head(
+        &mut self,
+        name: Name<'a>,
+        syntax: &'a ast::FunctionDefinition<'a>,
+    ) -> Checked<(&'a Object<'a>, &'a Function<'a>, Prototype<'a>)> {
+        let specified = self.specifiers(syntax.specifiers)?;
+        self.warn_of_implicit_int(&specified);
+        let Derived { mut ty, attributes, mut prototype } =
+            self.declarator(&specified, syntax.declarator, &[])?;
+        let (Some(written), Some(&function)) = (syntax.declarator.parameters(), ty.function())
+        else {
+            return self.fail(format!("'{name}' has a body, but is not a function"));
+        };
+        if !matches!(specified.storage, None | Some(Class::Static | Class::Extern))
+            || attributes.traits.contains(Traits::THREAD_LOCAL)
+        {
+            return self.fail("a function can only be static or extern");
+        }
+        if let Parameters::Names(names @ [_, ..]) = written {
+            prototype = self.scoped(Level::Prototype, |sema| {
+                sema.old_style_parameters(names, syntax.declarations)
+            })?;
+            ty = self.old_style_type(name, function, &prototype.parameters);
+        }
+        let object = self.declare_linked(name, ty, specified.storage, &attributes)?;
+        let signature = ty.function().ok_or(Reported)?;
+        if signature.parameters.len()
+            != object.ty.get().function().map_or(0, |all| all.parameters.len())
+        {
+            return self.conflict(
+                self.here,
+                format!("the parameters of '{name}' do not match its prototype"),
+                object.loc.get(),
+            );
+        }
+        // GNU's `extern inline` offers a body for inlining, and may be followed by the real one.
+        let is_gnu = self.has_gnu_inline_rules(object);
+        if object.has(Traits::DEFINED) && (object.has(Traits::EMITTED) || !is_gnu) {
+            return self.conflict(self.here, format!("redefinition of '{name}'"), object.loc.get());
+        }
+        let is_offer =
+            specified.storage == Some(Class::Extern) && attributes.traits.contains(Traits::INLINE);
+        if is_gnu {
+            object.traits.set(if is_offer {
+                object.traits.get() - Traits::EMITTED
+            } else {
+                object.traits.get() | Traits::EMITTED
+            });
+        }
+        object.add(Traits::DEFINED);
+        object.loc.set(self.here);
+        // The prelude's functions must not take names that the program's own may want. And a kernel
+        // file is linked with no other, which could hold an inline function's real definition.
+        if self.scope.level == Level::Prelude
+            || self.is_gpu()
+                && !object.has(Traits::EMITTED)
+                && object.storage.get() == Storage::External
+        {
+            object.storage.set(if self.scope.level == Level::Prelude {
+                Storage::Private
+            } else {
+                Storage::Internal
+            });
+        }
+        self.check_signature(object, signature, &prototype.parameters)
+            .map(|()| (object, signature, prototype))
+    }
+
+    fn check_signature(
+        &self,
+        function: &'a Object<'a>,
+        signature: &Function<'a>,
+        parameters: &[&'a Object<'a>],
+    ) -> Checked<()> {
+        let result = signature.result;
+        if let Some(parameter) = parameters.iter().find(|it| !it.ty.get().is_complete()) {
+            return self.fail_at(
+                parameter.loc.get(),
+                format!("the parameter has incomplete type '{}'", parameter.ty.get()),
+            );
+        }
+        match result.is_void() {
+            _ if function.has(Traits::KERNEL) && signature.is_variadic => {
+                self.fail("a kernel cannot be variadic")
+            }
+            false if function.has(Traits::KERNEL) => self.fail("a kernel must return void"),
+            false if !result.is_complete() => {
+                self.fail(format!("the result has incomplete type '{result}'"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn old_style_parameters(
+        &mut self,
+        names: &[Ident<'a>],
+        declarations: &[ast::Declaration<'a>],
+    ) -> Checked<Prototype<'a>> {
+        for declaration in declarations {
+            let ast::Declaration::Ordinary(&(specifiers, list)) = *declaration else { continue };
+            let specified = self.specifiers(specifiers)?;
+            for declared in list {
+                let parameter =
+                    self.parameter(&specified, declared.declarator, declared.attributes)?;
+                if !names.iter().any(|it| Some(it.name) == parameter.name) {
+                    return self.fail_at(
+                        parameter.loc.get(),
+                        format!("there is no parameter named '{}'", parameter.text()),
+                    );
+                }
+            }
+        }
+        let mut parameters: Vec<&Object> = Vec::new();
+        for &Ident { name, loc } in names {
+            parameters.push(match self.names.get_since(self.scope.names, name) {
+                Some(Meaning::Object(declared))
+                    if parameters.iter().all(|it| it.id != declared.id) =>
+                {
+                    declared
+                }
+                _ => self.at(loc, |sema| {
+                    let specified = sema.specifiers(&[])?;
+                    sema.warn_of_implicit_int(&specified);
+                    sema.parameter(&specified, Ident { name, loc }.into(), &[])
+                })?,
+            });
+        }
+        let (names, tags) = (
+            self.names.declared_since(self.scope.names).collect(),
+            self.tags.declared_since(self.scope.tags).collect(),
+        );
+        Ok(Prototype { parameters, names, tags, lengths: std::mem::take(&mut self.lengths) })
+    }
+
+    /// Arguments arrive promoted, unless an earlier prototype names the parameters' own types.
+    fn old_style_type(
+        &self,
+        name: Name<'a>,
+        function: Function<'a>,
+        parameters: &[&'a Object<'a>],
+    ) -> Type<'a> {
+        let earlier = self
+            .linked
+            .get(name)
+            .and_then(|old| old.ty.get().function())
+            .filter(|old| old.has_prototype);
+        let passed = |(index, parameter): (usize, &&'a Object<'a>)| {
+            let own = parameter.ty.get().unqualified();
+            let is_promised = earlier
+                .and_then(|old| old.parameters.get(index))
+                .is_some_and(|promised| promised.is_like(own));
+            if is_promised { own } else { self.argument_type(own) }
+        };
+        let parameters =
+            self.arena.alloc_slice_fill_iter(parameters.iter().enumerate().map(passed));
+        self.types.function(Function {
+            parameters,
+            is_variadic: earlier.is_some_and(|old| old.is_variadic),
+            has_prototype: false,
+            ..function
+        })
+    }
+
+    /// Converts an argument that arrives as another type than its parameter has.
+    fn receive(&mut self, parameter: &mut &'a Object<'a>, passed: Type<'a>) {
+        if passed.ir() != parameter.ty.get().ir() {
+            let declared = self.place_of(parameter);
+            *parameter = self.new_object(None, passed, Storage::Automatic);
+            let argument = self.load(self.place_of(parameter));
+            self.statements
+                .push(Stmt::Expr(self.assign(declared, self.convert(argument, declared.ty))));
+        }
+    }
+
+    pub fn current(&mut self) -> Checked<&mut Current<'a>> {
+        match self.function {
+            Some(ref mut current) => Ok(current),
+            None => self.fail("this is allowed only inside a function"),
+        }
+    }
+
+    pub fn guards(&self) -> Guards<'a> {
+        self.function.as_ref()?.guards
+    }
+
+    /// Starts a guarded region, which lasts to the end of the block.
+    pub fn guard(&mut self, what: &'static str, on_exit: Option<Typed<'a>>) {
+        if let Some(current) = &mut self.function {
+            current.guards = Some(self.arena.alloc(Guard {
+                outer: current.guards,
+                what,
+                loc: self.here,
+                on_exit,
+            }));
+        }
+    }
+
+    /// A label in the present guarded region.
+    pub fn new_label(&mut self, name: Option<Name<'a>>) -> &'a Label<'a> {
+        let (defined_at, first_use, guards) =
+            (Cell::new(None), Cell::new(None), Cell::new(self.guards()));
+        let label =
+            &*self.arena.alloc(Label { id: self.new_id(), name, defined_at, first_use, guards });
+        self.function
+            .iter_mut()
+            .filter(|_| name.is_some())
+            .for_each(|current| current.named_labels.push(label));
+        label
+    }
+
+    pub fn label_named(&mut self, name: Name<'a>) -> Checked<&'a Label<'a>> {
+        let current = self.current()?;
+        if let Some(known) = current
+            .local_labels
+            .iter()
+            .rfind(|it| it.name == Some(name))
+            .or(current.labels.get(&name))
+        {
+            return Ok(known);
+        }
+        let label = self.new_label(Some(name));
+        self.current()?.labels.insert(name, label);
+        Ok(label)
+    }
+
+    pub fn use_label(&mut self, name: Name<'a>, loc: Loc) -> Checked<&'a Label<'a>> {
+        self.label_named(name)
+            .inspect(|label| label.first_use.set(label.first_use.get().or(Some(loc))))
+    }
+
+    /// GNU's `&&label`, which is a small number.
+    pub fn label_address(&mut self, name: Name<'a>) -> Checked<Typed<'a>> {
+        let label = self.use_label(name, self.here)?;
+        let Current { addresses, addressed, .. } = self.current()?;
+        let address = *addresses.entry(label.id).or_insert_with(|| {
+            addressed.push(label);
+            addressed.len() as u64
+        });
+        Ok(self.constant(self.types.pointer(self.types.void), address))
+    }
+
+    fn check_labels(&self, current: &Current<'a>) {
+        let name_of = |label: &Label<'a>| label.name.map_or("", Name::text);
+        for label in current.named_labels.iter().take_while(|_| !self.report.has_stopped()) {
+            match (label.defined_at.get(), label.first_use.get()) {
+                (None, Some(_)) if label.name.is_some_and(|name| self.lost.contains(&name)) => {}
+                (None, Some(used)) => {
+                    let hint = suggestion(
+                        name_of(label),
+                        current.named_labels.iter().map(|it| name_of(it)),
+                    );
+                    self.report
+                        .error(used, format!("use of undeclared label '{}'{hint}", name_of(label)));
+                }
+                (Some(defined), None) if !self.report.has_errors() => {
+                    self.report.warn(
+                        Warning::UnusedLabel,
+                        defined,
+                        format!("unused label '{}'", name_of(label)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        for &(label, from, loc) in current.jumps.iter().filter(|it| it.0.defined_at.get().is_some())
+        {
+            _ = self.check_jump(from, label.guards.get(), loc);
+        }
+    }
+
+    /// C17 6.8.6.1p1.
+    pub fn check_jump(&self, from: Guards<'a>, to: Guards<'a>, loc: Loc) -> Checked<()> {
+        let Some(entered) =
+            to.filter(|&to| !guards_left(from, None).any(|guard| std::ptr::eq(guard, to)))
+        else {
+            return Ok(());
+        };
+        self.report.error(loc, format!("cannot jump into {}", entered.what));
+        self.report.note(entered.loc, "it starts here");
+        Err(Reported)
+    }
+}

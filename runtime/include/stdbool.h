@@ -1,0 +1,10 @@
+/* The boolean type (C17 7.18). */
+#ifndef __MINICC_STDBOOL_H
+#define __MINICC_STDBOOL_H
+
+#define bool _Bool
+#define true 1
+#define false 0
+#define __bool_true_false_are_defined 1
+
+#endif
