@@ -58,7 +58,7 @@ const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code
 
 /// Runs on each function, and again on each that inlining changes.
 pub const CLEANUP: &[Pass<OnIr>] =
-    &[SIMPLIFY, PROMOTE_LOCALS, SIMPLIFY_CFG, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
+    &[SIMPLIFY, SIMPLIFY_CFG, PROMOTE_LOCALS, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
 
 pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("inline", Always, Whole(inline_calls)),

@@ -130,6 +130,7 @@ impl Function {
         self.append_op(block, Op::PtrAdd, self.ty(base), &[base, offset], loc)
     }
 
+    /// `access` describes `base`, here and in [`Self::append_store`].
     pub fn append_load(
         &mut self,
         block: Block,
@@ -140,7 +141,7 @@ impl Function {
         loc: Loc,
     ) -> Value {
         let address = self.append_offset(block, base, offset, loc);
-        self.append(block, Inst::Load { access, address }, ty, loc)
+        self.append(block, Inst::Load { access: access.at_offset(offset.into()), address }, ty, loc)
     }
 
     pub fn append_store(
@@ -153,7 +154,12 @@ impl Function {
         loc: Loc,
     ) {
         let address = self.append_offset(block, base, offset, loc);
-        self.append(block, Inst::Store { access, args: [address, value] }, Type::Void, loc);
+        self.append(
+            block,
+            Inst::Store { access: access.at_offset(offset.into()), args: [address, value] },
+            Type::Void,
+            loc,
+        );
     }
 
     /// Takes instruction `index` out of a block, and moves all that follows it to a new one.

@@ -156,7 +156,7 @@ impl Survey {
             let ty = match members.peek().copied().unwrap_or((size, Type::Void)) {
                 (offset, ty) if offset == end => ty,
                 (offset, _) => Type::widest_int(
-                    Align::new((place.offset + end).into()).bytes().min(4),
+                    Align::of(Type::I32).at_offset((place.offset + end).into()).bytes(),
                     offset - end,
                 ),
             };
@@ -203,7 +203,7 @@ pub fn copy_piece(
     access: Access,
     (offset, ty): Member,
 ) {
-    let (access, loc) = (access.at_offset(offset.into()), func.loc(whole));
+    let loc = func.loc(whole);
     let (to, from) = (func[whole].operands()[0], func[whole].operands().get(1).copied());
     let piece = match from {
         Some(from) => func.append_load(block, ty, from, offset, access, loc),
