@@ -136,14 +136,6 @@ impl Writer {
 
     fn record(&mut self, depth: u32) -> Value {
         let keyword = self.rng.pick(&["struct", "struct", "struct", "union"]);
-        let (mut members, mut parts) = (String::new(), Vec::new());
-        for index in 0..self.rng.between(1..=4) {
-            // Only one member of a union can hold a value.
-            if keyword == "union" {
-                parts.clear();
-            }
-            members += &self.member(&format!("m{index}"), depth, &mut parts);
-        }
         let attribute = self.rng.pick(&[
             "",
             "",
@@ -152,6 +144,16 @@ impl Writer {
             "__attribute__((packed))",
             "__attribute__((aligned(8)))",
         ]);
+        // gcc and clang disagree on how a packed record with a 64-bit bit-field is passed.
+        let sizes = &[8, 16, 32, 64][..if attribute.contains("packed") { 3 } else { 4 }];
+        let (mut members, mut parts) = (String::new(), Vec::new());
+        for index in 0..self.rng.between(1..=4) {
+            // Only one member of a union can hold a value.
+            if keyword == "union" {
+                parts.clear();
+            }
+            members += &self.member(&format!("m{index}"), depth, sizes, &mut parts);
+        }
         self.records += 1;
         let ty = format!("{keyword} r{}", self.records);
         self.header += &format!("{ty} {{ {members}}} {attribute};\n");
@@ -159,9 +161,15 @@ impl Writer {
     }
 
     /// Returns the member's declaration, and adds its scalars to `parts`.
-    fn member(&mut self, name: &str, depth: u32, parts: &mut Vec<(String, String)>) -> String {
+    fn member(
+        &mut self,
+        name: &str,
+        depth: u32,
+        bit_field_sizes: &[i32],
+        parts: &mut Vec<(String, String)>,
+    ) -> String {
         if self.rng.one_in(6) {
-            let size = self.rng.pick(&[8, 16, 32, 64]);
+            let size = self.rng.pick(bit_field_sizes);
             let width = self.rng.between(1..=size) as u32;
             parts.push((format!(".{name}"), format!("{:#x}", self.rng.awkward_integer(width))));
             return format!("u{size} {name} : {width}; ");
