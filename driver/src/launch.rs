@@ -7,8 +7,8 @@ use minicc_frontend::{Compiled, KernelParam};
 use minicc_mid::ir::{self, Function, Loc, Passed};
 use minicc_runner::amdgcn::{self, Fault, Statistics};
 use minicc_runner::launch::{CommentError, Element, Launch, Parameter, Signature};
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
 
 /// Ends an endless loop within a minute or so.
 const DEFAULT_STEP_LIMIT: u64 = 1_000_000_000;
@@ -31,7 +31,7 @@ pub fn run(unit: &mut Unit) -> Result<i32> {
             return unit.interpret(&compiled.module);
         }
         let mut launch = read_launch(unit, &source, Some(kernels))?;
-        let steps = launch.interpret(&compiled.module, step_limit, &mut io::stdout());
+        let steps = launch.interpret(&compiled.module, step_limit);
         let steps = steps.map_err(|error| unit.report(error))?;
         (launch, (format!("interpreted in {steps} steps"), vec![("steps", steps)]))
     } else {
@@ -43,7 +43,8 @@ pub fn run(unit: &mut Unit) -> Result<i32> {
         dump(unit, folder, &launch, &numbers)?;
     }
     let summary = format!("{}{}: {text}\n", launch.summary(), launch.kernel);
-    files::write(STANDARD_STREAM.as_ref(), summary.as_bytes(), DATA).map(|()| 0)
+    files::write(STANDARD_STREAM.as_ref(), &[&launch.printed, summary.as_bytes()].concat(), DATA)
+        .map(|()| 0)
 }
 
 /// With `--code` only the comment is read, so the source need not be one that minicc compiles.

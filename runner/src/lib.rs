@@ -4,5 +4,6 @@
 //! interpreter or the [`amdgcn`] simulator then does.
 
 pub mod amdgcn;
+mod format;
 pub mod launch;
 pub mod program;

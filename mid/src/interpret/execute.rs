@@ -48,6 +48,7 @@ impl<'a> Machine<'a> {
         match function[value] {
             Inst::Call(ref call) => self.make_call(thread, call),
             Inst::Barrier => Ok(Some(Pause::Barrier)),
+            Inst::Ballot { truth } => Ok(Some(Pause::Ballot(self.value(thread, truth) == 1))),
             Inst::Shuffle { mode, args } => {
                 let [offered, operand, width] = args.map(|arg| self.value(thread, arg) as u32);
                 Ok(Some(Pause::Shuffle(Shuffle::new(mode, offered, operand, width)?)))
@@ -97,6 +98,7 @@ impl<'a> Machine<'a> {
                 return Ok(old);
             }
             Inst::Trap => return Err(TRAPPED.to_owned()),
+            Inst::FirstLane { .. } => return Ok(first),
             Inst::VaStart => return Ok(frame.unnamed),
             Inst::Alloca { .. } => {
                 let address = self.memory.allocate(first, STACK_ALIGN, Object::Local)?;

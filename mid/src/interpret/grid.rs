@@ -1,11 +1,11 @@
-//! Running a kernel: a grid of blocks, each of threads that meet at barriers and shuffles.
+//! Running a kernel: a grid of blocks, each of threads that meet at barriers, shuffles and votes.
 //!
 //! Blocks run one after another. Within a block each thread in turn runs as far as it can; then
 //! the threads whose partners have all arrived are let go, and the round repeats.
 
 use super::Machine;
 use super::thread::{Pause, Thread};
-use crate::ir::{Error, Function, GridQuery, ShuffleMode};
+use crate::ir::{Error, Function, GridQuery, ShuffleMode, SymbolKind};
 use std::fmt;
 use std::ops::Range;
 
@@ -15,6 +15,8 @@ pub struct Grid {
     pub blocks: [u32; 3],
     /// In each block.
     pub threads: [u32; 3],
+    /// The size of a block's `extern` shared memory.
+    pub shared_bytes: u32,
 }
 
 impl Grid {
@@ -38,6 +40,7 @@ pub struct Position {
     grid: Grid,
     block: [u32; 3],
     thread: [u32; 3],
+    printf_buffer: u64,
 }
 
 impl Position {
@@ -47,7 +50,9 @@ impl Position {
             GridQuery::BlockIdx => self.block,
             GridQuery::BlockDim => self.grid.threads,
             GridQuery::GridDim => self.grid.blocks,
-            GridQuery::PrintfBuffer => [0; 3],
+            GridQuery::PrintfBuffer => {
+                [self.printf_buffer as u32, (self.printf_buffer >> 32) as u32, 0]
+            }
         }
     }
 }
@@ -61,6 +66,8 @@ impl fmt::Display for Position {
 
 /// The widest shuffle, and the most lanes that any GPU runs together.
 const LANES: usize = 64;
+/// The threads that vote together.
+const VOTERS: usize = 32;
 
 /// One thread's part in a shuffle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,16 +107,33 @@ impl<'a> Machine<'a> {
         kernel: &'a Function,
         grid: Grid,
         arguments: &[u64],
+        printf_buffer: u64,
     ) -> Result<(), Error> {
+        self.place_extern_shared(grid.shared_bytes)?;
         for block in grid.block_indices() {
             let mut threads = Vec::new();
             for thread in grid.thread_indices() {
-                let position = Some(Position { grid, block, thread });
+                let position = Some(Position { grid, block, thread, printf_buffer });
                 let mut thread = Thread { position, ..Thread::default() };
                 self.start(&mut thread, kernel, arguments)?;
                 threads.push(thread);
             }
             self.run_block(Team { pauses: vec![None; threads.len()], threads })?;
+        }
+        Ok(())
+    }
+
+    /// All the shared variables that are not defined are one piece of memory.
+    fn place_extern_shared(&mut self, size: u32) -> Result<(), Error> {
+        let module = self.module;
+        let is_defined = |symbol| module.variables.iter().any(|it| it.symbol == symbol);
+        let mut address = None;
+        for (symbol, data) in &module.symbols {
+            if data.kind == SymbolKind::Shared && !is_defined(symbol) {
+                let placed = address
+                    .map_or_else(|| self.place(data, size.into(), "the launch's 'shared' for"), Ok);
+                self.addresses[symbol] = *address.insert(placed?);
+            }
         }
         Ok(())
     }
@@ -121,9 +145,10 @@ impl<'a> Machine<'a> {
                     *pause = Some(self.run(thread)?);
                 }
             }
-            let count = team.threads.len();
-            if let Some(first) = (0..count).find(|&at| team.shuffle(at).is_some()) {
-                team.release_shuffles(first)?;
+            let in_groups: Vec<_> =
+                (0..team.threads.len()).filter(|&at| team.group(at).is_some()).collect();
+            if !in_groups.is_empty() {
+                team.release_groups(in_groups)?;
             } else if let Some(first) = team.pauses.iter().position(|&p| p == Some(Pause::Barrier))
             {
                 team.release_barrier(first)?;
@@ -151,7 +176,7 @@ impl Team<'_> {
 
     fn waits_with(&self, at: usize, other: usize) -> bool {
         self.pauses.get(other).is_some_and(Option::is_some)
-            && self.threads[at].site() == self.threads[other].site()
+            && self.threads[at].path().eq(self.threads[other].path())
     }
 
     fn release(&mut self, at: usize, result: u32) {
@@ -170,42 +195,52 @@ impl Team<'_> {
         Ok(())
     }
 
-    /// Whole groups go first: a thread that is missing from one may only be waiting in another.
-    fn release_shuffles(&mut self, first: usize) -> Result<(), Error> {
-        for whole in [true, false] {
-            let waiting = first..self.threads.len();
-            if waiting.filter(|&at| self.exchange(at, whole)).count() > 0 {
-                return Ok(());
-            }
+    /// Whole groups go first. Failing that, the threads that are furthest behind go on their own:
+    /// the others may be waiting for them.
+    fn release_groups(&mut self, mut waiting: Vec<usize>) -> Result<(), Error> {
+        if waiting.iter().filter(|&&at| self.is_whole(at) && self.exchange(at)).count() > 0 {
+            return Ok(());
         }
-        let who = self.threads[first].position.expect("a kernel's thread");
+        waiting.sort_by(|&a, &b| self.threads[a].path().cmp(self.threads[b].path()));
+        if waiting.iter().any(|&at| self.exchange(at)) {
+            return Ok(());
+        }
+        let thread = &self.threads[waiting[0]];
+        let who = thread.position.expect("a kernel's thread");
         let message = format!("{who} waits at this shuffle for a lane that never reaches it");
-        Err(Error::new(self.threads[first].loc(), message))
+        Err(Error::new(thread.loc(), message))
     }
 
-    /// Completes the shuffle at which thread `at` waits, if every value that it needs is on offer.
-    fn exchange(&mut self, at: usize, whole: bool) -> bool {
-        let Some(group) = self.group(at) else { return false };
-        if whole && !group.clone().all(|other| self.waits_with(at, other)) {
+    fn is_whole(&self, at: usize) -> bool {
+        self.group(at).is_some_and(|mut group| group.all(|other| self.waits_with(at, other)))
+    }
+
+    /// Completes the vote or shuffle at which thread `at` waits, if every value is on offer.
+    fn exchange(&mut self, at: usize) -> bool {
+        let group = self.group(at).unwrap_or_default();
+        let present: Vec<usize> = group.filter(|&other| self.waits_with(at, other)).collect();
+        let ayes = present.iter().filter(|&&other| self.pauses[other] == Some(Pause::Ballot(true)));
+        let votes = ayes.fold(0, |votes, other| votes | 1 << (other % VOTERS));
+        let result = |&own: &usize| {
+            let Some(shuffle) = self.shuffle(own) else { return Some(votes) };
+            let source = shuffle.source(own);
+            self.shuffle(source).filter(|_| self.waits_with(own, source)).map(|it| it.offered)
+        };
+        let Some(results) = present.iter().map(result).collect::<Option<Vec<u32>>>() else {
             return false;
-        }
-        let present = group.filter(|&other| self.waits_with(at, other));
-        let results: Option<Vec<(usize, u32)>> = present
-            .map(|own| {
-                let source = self.shuffle(own)?.source(own);
-                let offered = self.shuffle(source)?.offered;
-                self.waits_with(own, source).then_some((own, offered))
-            })
-            .collect();
-        let Some(results) = results else { return false };
-        results.into_iter().for_each(|(own, result)| self.release(own, result));
+        };
+        present.into_iter().zip(results).for_each(|(own, result)| self.release(own, result));
         true
     }
 
-    /// The threads that may take part in the shuffle at which thread `at` waits.
+    /// The threads that may take part in the vote or shuffle at which thread `at` waits.
     fn group(&self, at: usize) -> Option<Range<usize>> {
-        let Shuffle { mode, operand, width, .. } = self.shuffle(at)?;
-        let size = if mode == ShuffleMode::Xor && operand >= width { LANES } else { width };
+        let size = match self.pauses[at]? {
+            Pause::Ballot(_) => VOTERS,
+            Pause::Shuffle(it) if it.mode == ShuffleMode::Xor && it.operand >= it.width => LANES,
+            Pause::Shuffle(it) => it.width,
+            Pause::Barrier | Pause::Ended(_) => return None,
+        };
         let start = at - at % size;
         Some(start..self.threads.len().min(start + size))
     }

@@ -94,9 +94,7 @@ impl<'a> Machine<'a> {
         self.start(&mut thread, function, arguments)?;
         match self.run(&mut thread)? {
             Pause::Ended(outcome) => Ok(outcome),
-            Pause::Barrier | Pause::Shuffle(_) => {
-                Err(Error::new(thread.loc(), "only a kernel's threads can wait for each other"))
-            }
+            _ => Err(Error::new(thread.loc(), "only a kernel's threads can wait for each other")),
         }
     }
 

@@ -34,6 +34,7 @@ pub enum Pause {
     Ended(Outcome),
     Barrier,
     Shuffle(Shuffle),
+    Ballot(bool),
 }
 
 impl<'a> Thread<'a> {
@@ -51,9 +52,10 @@ impl<'a> Thread<'a> {
         frame.function.blocks[frame.block].insts.get(frame.index).copied()
     }
 
-    /// Equal for two threads exactly if they are at the same instruction.
-    pub fn site(&self) -> Option<(Symbol, Value)> {
-        Some((self.frames.last()?.function.symbol, self.instruction()?))
+    /// Where each of its frames is, the outermost first. Threads that are together have equal
+    /// paths, and one that is behind another usually has the smaller.
+    pub fn path(&self) -> impl Iterator<Item = (Symbol, Block, usize)> {
+        self.frames.iter().map(|frame| (frame.function.symbol, frame.block, frame.index))
     }
 
     pub fn loc(&self) -> Loc {

@@ -1,14 +1,14 @@
 //! Running a launch: blocks one after another, and a block's waves in turns.
 
-use super::alu::Workspace;
+use super::alu::{VectorAlu, Workspace};
 use super::checks::hazards::{self, History};
 use super::checks::waits::{Counters, Queue};
 use super::chip::{CHIPS, Chip};
 use super::instruction::{Action, Instruction};
 use super::kernel::{Kernel, Pointers, dispatch_packet};
-use super::memory::{Global, Lds, Memories, Scratch};
+use super::memory::{Access, Global, Lds, Memories, Scratch};
 use super::registers::{EXEC, Name, Span};
-use super::text::{Assembly, Operand, Operands, Symbols, code_address, code_index, split_word};
+use super::text::{Assembly, Operand, Symbols, code_address, code_index};
 use super::wave::{Noisy, Wave};
 use super::{Fault, Statistics};
 use crate::launch::Launch;
@@ -26,17 +26,22 @@ pub fn run(assembly: &Assembly, launch: &mut Launch, step_limit: u64) -> Result<
     let kernel = Kernel::read(&launch.kernel, assembly, &symbols, chip)?;
     let threads: Vec<_> = launch.grid.thread_indices().collect();
     kernel.check_metadata(threads.len())?;
-    let occupancy = chip.occupancy(kernel.vgprs, kernel.sgprs, kernel.lds_bytes, threads.len());
+    let lds_bytes = kernel.lds_bytes + u64::from(launch.grid.shared_bytes);
+    let occupancy = chip.occupancy(kernel.vgprs, kernel.sgprs, lds_bytes, threads.len());
     if occupancy == 0 {
-        let (name, vgprs, lds) = (chip.name, kernel.vgprs, kernel.lds_bytes);
-        let block = format!("{} threads with {vgprs} VGPRs and {lds} bytes of LDS", threads.len());
+        let (name, vgprs) = (chip.name, kernel.vgprs);
+        let block =
+            format!("{} threads with {vgprs} VGPRs and {lds_bytes} bytes of LDS", threads.len());
         return Err(format!("a block of {block} does not fit on {name}").into());
     }
 
-    let values = launch.upload(&mut memory)?;
+    let uploaded = launch.upload(&mut memory)?;
     let mut place = |bytes: &[u8], name: &str| memory.place(bytes, Object::Named(name.to_owned()));
     let pointers = Pointers {
-        arguments: place(&kernel.arguments(launch, &values)?, "the kernel's arguments")?,
+        arguments: place(
+            &kernel.arguments(launch, &uploaded.values, uploaded.printf_buffer)?,
+            "the kernel's arguments",
+        )?,
         dispatch_packet: place(&dispatch_packet(launch.grid), "the dispatch packet")?,
     };
     let program = decode(assembly, &symbols, chip)?;
@@ -45,7 +50,7 @@ pub fn run(assembly: &Assembly, launch: &mut Launch, step_limit: u64) -> Result<
         kernel: &kernel,
         program: &program,
         global: Global::new(memory),
-        workspace: Box::default(),
+        workspaces: Box::default(),
         last_vetted: vec![History::default(); program.len()],
         vetted: FxHashSet::default(),
         steps: 0,
@@ -55,19 +60,19 @@ pub fn run(assembly: &Assembly, launch: &mut Launch, step_limit: u64) -> Result<
     for block in launch.grid.block_indices() {
         let waves =
             threads.chunks(chip.lanes).map(|lanes| kernel.start_wave(pointers, block, lanes));
-        device.run_block(waves).map_err(|Stopped { wave, at, message }| {
+        device.run_block(waves, Lds::new(lds_bytes)).map_err(|Stopped { wave, at, message }| {
             let [x, y, z] = block;
             let message = format!("{message}, in wave {wave} of block {x},{y},{z}");
             assembly.fault(assembly.statements[at], message)
         })?;
     }
-    launch.download(&device.global.memory, &values);
+    launch.download(&device.global.memory, &uploaded)?;
     Ok(Statistics {
         chip: chip.name,
         instructions: device.steps - device.idle_steps,
         vgprs: kernel.vgprs,
         sgprs: kernel.sgprs,
-        lds_bytes: kernel.lds_bytes,
+        lds_bytes,
         scratch_bytes: kernel.fixed_scratch_bytes,
         occupancy,
     })
@@ -80,18 +85,16 @@ fn find_chip(target: &str) -> Result<&'static Chip, String> {
     found.ok_or_else(|| format!("the simulator does not know the chip '{name}'"))
 }
 
-fn decode<'a>(
-    assembly: &Assembly<'a>,
+fn decode(
+    assembly: &Assembly,
     symbols: &Symbols,
     chip: &'static Chip,
-) -> Result<Vec<Instruction<'a>>, String> {
+) -> Result<Vec<Instruction>, String> {
     if assembly.statements.len() > History::MAX_INSTRUCTIONS {
         return Err(format!("there are over {} instructions", History::MAX_INSTRUCTIONS));
     }
-    let decoded = assembly.statements.iter().enumerate().map(|(index, statement)| {
-        let (mnemonic, rest) = split_word(statement.text);
-        Instruction::decode(mnemonic, Operands::new(rest, index, chip, symbols), statement.line)
-    });
+    let statements = assembly.statements.iter().enumerate();
+    let decoded = statements.map(|(index, it)| Instruction::decode(it, index, chip, symbols));
     let program: Vec<_> = decoded.collect();
     if program.is_empty() {
         Err("the assembly has no instructions".to_owned())
@@ -103,9 +106,9 @@ fn decode<'a>(
 struct Device<'a> {
     chip: &'static Chip,
     kernel: &'a Kernel,
-    program: &'a [Instruction<'a>],
+    program: &'a [Instruction],
     global: Global,
-    workspace: Box<Workspace>,
+    workspaces: Box<[Workspace; 2]>,
     /// The runs of instructions that have passed the checks that depend on nothing else; and for
     /// speed, the latest such run that ends at each instruction.
     vetted: FxHashSet<History>,
@@ -119,8 +122,12 @@ struct Device<'a> {
 struct Task {
     number: usize,
     wave: Wave,
+    /// The numbers of the instruction that is running, and of the one to come.
+    current: usize,
     next: usize,
     history: History,
+    /// Whether its cache may have missed what other waves stored before a barrier.
+    is_stale: bool,
     counters: Counters,
     scratch: Scratch,
     state: State,
@@ -141,12 +148,17 @@ struct Stopped {
 }
 
 impl Device<'_> {
-    fn run_block(&mut self, waves: impl Iterator<Item = Wave>) -> Result<(), Stopped> {
-        let mut lds = Lds::new(self.kernel.lds_bytes);
+    fn run_block(
+        &mut self,
+        waves: impl Iterator<Item = Wave>,
+        mut lds: Lds,
+    ) -> Result<(), Stopped> {
         let start = |(number, wave)| Task {
             number,
             wave,
+            current: 0,
             next: self.kernel.entry,
+            is_stale: false,
             history: History::default(),
             counters: Counters::default(),
             scratch: Scratch::new(self.kernel.scratch_bytes),
@@ -155,9 +167,10 @@ impl Device<'_> {
         let mut tasks: Vec<Task> = waves.enumerate().map(start).collect();
         while tasks.iter().any(|task| task.state != State::Ended) {
             for task in &mut tasks {
-                self.take_turn(task, &mut lds).map_err(|message| {
-                    let at = task.history.instructions().next().unwrap_or(0);
-                    Stopped { wave: task.number, at, message }
+                self.take_turn(task, &mut lds).map_err(|message| Stopped {
+                    wave: task.number,
+                    at: task.current,
+                    message,
                 })?;
             }
             if tasks.iter().all(|task| task.state != State::Running) {
@@ -176,14 +189,18 @@ impl Device<'_> {
             let at = task.next;
             let instruction =
                 self.program.get(at).ok_or("the wave runs off the end of the code")?;
-            task.history.push(at);
+            task.current = at;
             if self.steps == self.step_limit {
                 return Err(format!("still running at the limit of {} steps", self.step_limit));
             }
             self.steps += 1;
-            if self.last_vetted[at] != task.history {
-                self.vet(instruction, task.history)?;
-                self.last_vetted[at] = task.history;
+            let history = task.history.then(at);
+            if self.last_vetted[at] != history {
+                self.vet(instruction, history)?;
+                self.last_vetted[at] = history;
+            }
+            if (self.chip.hazards.separates)(instruction) {
+                task.history = history;
             }
             task.counters.check(instruction)?;
             task.wave.line = instruction.line;
@@ -205,7 +222,7 @@ impl Device<'_> {
         if let Some(register) = touched.without(self.kernel.allowed).first() {
             return Err(format!("{} lies beyond the descriptor's registers", Name(register)));
         }
-        hazards::check(self.chip.hazards, self.program, history)
+        hazards::check(&self.chip.hazards, self.program, history)
     }
 
     fn execute(
@@ -214,41 +231,59 @@ impl Device<'_> {
         task: &mut Task,
         lds: &mut Lds,
     ) -> Result<(), String> {
-        let Task { wave, counters, scratch, .. } = task;
+        let Task { wave, counters, .. } = task;
         match &instruction.action {
             Action::Scalar(alu) => alu.execute(wave),
-            Action::Vector(alu) => alu.execute(wave, &mut self.workspace),
-            Action::LaneMove(lane_move) => lane_move.execute(wave)?,
+            Action::Vector(alus) => VectorAlu::execute(alus, wave, &mut self.workspaces),
+            Action::LaneMove(lane_move) => lane_move.execute(wave, self.chip.lanes)?,
             Action::ScalarLoad(load) => {
                 load.execute(wave, &self.global)?;
                 counters.issue(Queue::Scalar, instruction, false);
             }
-            Action::Access(access) => {
-                let global = &mut self.global;
-                let mut memories =
-                    Memories { global, lds, scratch, wave: task.number, used_lds: false };
-                access.execute(wave, &mut memories)?;
-                for &queue in Queue::of(access.space) {
-                    counters.issue(queue, instruction, memories.used_lds);
-                }
-            }
+            Action::Access(access) => self.access(access, instruction, task, lds)?,
             Action::Permute(permute) => {
                 permute.execute(wave);
                 counters.issue(Queue::Lds, instruction, false);
             }
             Action::CacheControl => counters.issue(Queue::Vector, instruction, false),
+            Action::Invalidate { first_level } => task.is_stale &= !first_level,
             &Action::Jump { target, condition, link } => task.jump(target, condition, link)?,
-            &Action::Wait { vm, lgkm } => {
-                counters.wait(vm, lgkm);
+            &Action::Wait(limits) => {
+                counters.wait(limits);
                 self.idle_steps += 1;
             }
-            Action::Idle(_) => self.idle_steps += 1,
+            Action::Idle(_) | Action::DrainValu => self.idle_steps += 1,
             Action::Barrier => {
                 counters.check_barrier()?;
-                task.state = State::Waiting(task.next - 1);
+                task.state = State::Waiting(task.current);
+                task.is_stale = self.chip.spans_caches;
             }
             Action::End => task.state = State::Ended,
             Action::Stop(_) => unreachable!("vetting reports it"),
+        }
+        Ok(())
+    }
+
+    fn access(
+        &mut self,
+        access: &Access,
+        instruction: &Instruction,
+        task: &mut Task,
+        lds: &mut Lds,
+    ) -> Result<(), String> {
+        let (global, scratch, wave) = (&mut self.global, &mut task.scratch, task.number);
+        let mut memories =
+            Memories { global, lds, scratch, wave, used_lds: false, used_global: false };
+        access.execute(&mut task.wave, &mut memories)?;
+        if task.is_stale && memories.used_global && access.data().is_none() {
+            return Err("missing 'buffer_gl0_inv' between a barrier and this load".to_owned());
+        }
+        for &queue in Queue::of(access, self.chip) {
+            let holds_barrier = match queue.is_local() {
+                true => memories.used_lds,
+                false => memories.used_global && self.chip.spans_caches,
+            };
+            task.counters.issue(queue, instruction, holds_barrier);
         }
         Ok(())
     }

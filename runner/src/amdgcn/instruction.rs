@@ -1,13 +1,15 @@
 //! A decoded instruction: what it does, and which registers it touches.
 
 use super::alu::{Kind, LaneMove, ScalarAlu, VectorAlu};
+use super::checks::waits::COUNTERS;
+use super::chip::Chip;
 use super::memory::{Access, Permute, ScalarLoad, Space};
 use super::registers::{EXEC, RegisterSet, SCC, Span, VCC};
-use super::text::{Operand, Operands, code_address};
+use super::text::{Operand, Operands, Statement, Symbols, code_address, split_word};
 
-pub struct Instruction<'a> {
-    /// Without a suffix that only picks an encoding.
-    pub name: &'a str,
+pub struct Instruction {
+    /// As the tables spell it.
+    pub name: String,
     pub action: Action,
     /// Without EXEC, unless an operand names it.
     pub reads: RegisterSet,
@@ -17,13 +19,18 @@ pub struct Instruction<'a> {
 
 pub enum Action {
     Scalar(ScalarAlu),
-    Vector(Box<VectorAlu>),
+    /// One operation, or the two of a dual instruction.
+    Vector(Vec<VectorAlu>),
     LaneMove(LaneMove),
     ScalarLoad(ScalarLoad),
     Access(Access),
     Permute(Permute),
     /// Writes back or invalidates a cache. It counts as a vector memory operation.
     CacheControl,
+    /// Invalidates the first-level cache, if not the one above it.
+    Invalidate {
+        first_level: bool,
+    },
     /// Goes to the address, if the registers' being nonzero is as the condition wants.
     Jump {
         target: Operand,
@@ -31,10 +38,9 @@ pub enum Action {
         link: Option<Span>,
     },
     /// The most operations that may be outstanding on each counter.
-    Wait {
-        vm: u64,
-        lgkm: u64,
-    },
+    Wait([u64; COUNTERS.len()]),
+    /// Waits until every VALU result is written.
+    DrainValu,
     /// Does nothing for this many wait states.
     Idle(u32),
     Barrier,
@@ -53,17 +59,42 @@ pub enum Unit {
     Lds,
 }
 
-impl<'a> Instruction<'a> {
-    pub fn decode(mnemonic: &'a str, mut operands: Operands, line: u32) -> Self {
-        let encodings = ["_e32", "_e64", "_sdwa", "_dpp"];
-        let name = encodings.iter().find_map(|e| mnemonic.strip_suffix(e)).unwrap_or(mnemonic);
-        let action = match action(name, &mut operands) {
+impl Instruction {
+    /// Decodes statement number `index`.
+    pub fn decode(
+        statement: &Statement,
+        index: usize,
+        chip: &'static Chip,
+        symbols: &Symbols,
+    ) -> Self {
+        let halves = statement.text.split("::").map(|text| {
+            let (mnemonic, rest) = split_word(text.trim());
+            Self::single(mnemonic, Operands::new(rest, index, chip, symbols), statement.line)
+        });
+        halves.reduce(Self::paired_with).expect("a split has at least one part")
+    }
+
+    fn single(mnemonic: &str, mut operands: Operands, line: u32) -> Self {
+        let name = operands.chip.table_name(mnemonic);
+        let action = match action(&name, &mut operands) {
             Ok(Some(action)) => operands.finish().map(|()| action),
             Ok(None) => Err(format!("the simulator does not know the instruction '{mnemonic}'")),
             Err(message) => Err(message),
         };
         let action = action.unwrap_or_else(Action::Stop);
         Self { name, action, reads: operands.reads, writes: operands.writes, line }
+    }
+
+    fn paired_with(self, other: Self) -> Self {
+        let action = match (self.action, other.action) {
+            (Action::Vector(mut both), Action::Vector(second)) if both.len() == 1 => {
+                both.extend(second);
+                Action::Vector(both)
+            }
+            (Action::Stop(message), _) | (_, Action::Stop(message)) => Action::Stop(message),
+            _ => Action::Stop("'::' joins two vector instructions".to_owned()),
+        };
+        Self { action, reads: self.reads | other.reads, writes: self.writes | other.writes, ..self }
     }
 
     pub fn unit(&self) -> Unit {
@@ -94,7 +125,7 @@ fn action(name: &str, operands: &mut Operands) -> Decoded {
         |name, operands| Ok(ScalarLoad::decode(name, operands)?.map(Action::ScalarLoad)),
         |name, operands| Ok(ScalarAlu::decode(name, operands)?.map(Action::Scalar)),
         |name, operands| Ok(LaneMove::decode(name, operands)?.map(Action::LaneMove)),
-        |name, operands| Ok(VectorAlu::decode(name, operands)?.map(|v| Action::Vector(v.into()))),
+        |name, operands| Ok(VectorAlu::decode(name, operands)?.map(|v| Action::Vector(vec![v]))),
         |name, operands| Ok(Permute::decode(name, operands)?.map(Action::Permute)),
         |name, operands| Ok(Access::decode(name, operands)?.map(Action::Access)),
     ];
@@ -107,8 +138,28 @@ fn control(name: &str, operands: &mut Operands) -> Decoded {
         "s_barrier" => Action::Barrier,
         "s_trap" => operands.integer().map(|_| Action::Stop("the kernel trapped".to_owned()))?,
         "s_nop" => Action::Idle(operands.integer()? as u32 % 16 + 1),
-        "s_sleep" | "s_setprio" => operands.integer().map(|_| Action::Idle(1))?,
-        "v_nop" => Action::Idle(1),
+        "v_nop"
+        | "s_sleep"
+        | "s_setprio"
+        | "s_clause"
+        | "s_delay_alu"
+        | "s_set_inst_prefetch_distance" => {
+            operands.discard();
+            Action::Idle(1)
+        }
+        "s_sendmsg" => {
+            operands.all_are_modifiers();
+            operands.flag("sendmsg(MSG_DEALLOC_VGPRS)");
+            Action::Idle(1)
+        }
+        "s_waitcnt_vscnt" => {
+            operands.scalar(Kind::Integer32)?;
+            Action::Wait([u64::MAX, u64::MAX, operands.integer()? as u64])
+        }
+        "s_waitcnt_depctr" => wait_for_alu(operands)?,
+        "buffer_gl0_inv" | "buffer_gl1_inv" => {
+            Action::Invalidate { first_level: name.contains('0') }
+        }
         "s_waitcnt" => wait(operands)?,
         "buffer_inv" | "buffer_wbl2" => {
             operands.all_are_modifiers();
@@ -127,7 +178,17 @@ fn wait(operands: &mut Operands) -> Result<Action, String> {
     let [vm, lgkm, exports] = ["vmcnt", "lgkmcnt", "expcnt"]
         .map(|counter| operands.number(counter).map(|n| n.map_or(unnamed, |n| n as u64)));
     exports?;
-    Ok(Action::Wait { vm: vm?, lgkm: lgkm? })
+    Ok(Action::Wait([vm?, lgkm?, u64::MAX]))
+}
+
+/// Only one of its fields matters here: `va_vdst`, the top four bits.
+fn wait_for_alu(operands: &mut Operands) -> Result<Action, String> {
+    let allowed = match operands.integer() {
+        Ok(fields) => fields >> 12 & 15,
+        Err(_) => i64::from(!operands.text.contains("depctr_va_vdst(0)")),
+    };
+    operands.discard();
+    Ok(if allowed == 0 { Action::DrainValu } else { Action::Idle(1) })
 }
 
 fn jump(name: &str, operands: &mut Operands) -> Decoded {

@@ -73,7 +73,10 @@ impl Kernel {
             Some(text) => symbols.evaluate(text).map(|value| u64::from(value as u32)),
             None => Ok(default),
         };
-        for (key, default, modelled) in FIXED_MODES {
+        let narrow = u64::from(chip.lanes == 32);
+        for (key, default, modelled) in
+            FIXED_MODES.into_iter().chain([("wavefront_size32", narrow, narrow)])
+        {
             if field(key, default)? != modelled {
                 return Err(format!("the simulator needs '.amdhsa_{key} {modelled}'"));
             }
@@ -94,10 +97,16 @@ impl Kernel {
 
         let (vgprs, sgprs) =
             (field("next_free_vgpr", 0)? as usize, field("next_free_sgpr", 0)? as usize);
-        let plain = vgprs.min(field("accum_offset", 0)? as usize).max(1);
+        let plain = vgprs.min(field("accum_offset", vgprs as u64)? as usize).max(1);
         let accumulators = vgprs.saturating_sub(plain);
         if sgprs.max(next) > chip.sgprs || plain.max(accumulators) > A0 - V0 {
             return Err(format!("the descriptor asks for more registers than {} has", chip.name));
+        }
+        if next.max(user_count) < chip.min_initial_sgprs {
+            return Err(format!(
+                "{} needs {} user and system SGPRs",
+                chip.name, chip.min_initial_sgprs
+            ));
         }
         let mut allowed = RegisterSet::default();
         let vcc = Span::new(VCC, if field("reserve_vcc", 1)? == 0 { 0 } else { 2 });
@@ -149,7 +158,12 @@ impl Kernel {
     }
 
     /// The argument segment, given the bits of each of the launch's arguments.
-    pub fn arguments(&self, launch: &Launch, values: &[u64]) -> Result<Vec<u8>, String> {
+    pub fn arguments(
+        &self,
+        launch: &Launch,
+        values: &[u64],
+        printf_buffer: u64,
+    ) -> Result<Vec<u8>, String> {
         let mut segment: Vec<u8> =
             (0..self.argument_bytes.min(1 << 16)).map(|at| garbage(at) as u8).collect();
         let mut given = launch.arguments.iter().zip(values);
@@ -157,6 +171,7 @@ impl Kernel {
             let (offset, size) = (number(parameter, ".offset")?, number(parameter, ".size")?);
             let kind = parameter[".value_kind"].as_str().unwrap_or_default();
             let bits = match kind.strip_prefix("hidden_") {
+                Some("printf_buffer") => printf_buffer,
                 Some(hidden) => hidden_argument(hidden, launch.grid),
                 None => match given.next() {
                     Some((argument, &bits)) if argument.passed_bytes() == size => bits,
@@ -227,6 +242,7 @@ fn hidden_argument(kind: &str, grid: Grid) -> u64 {
         Some(axis) if kind.starts_with("block_count") => grid.blocks[axis].into(),
         Some(axis) if kind.starts_with("group_size") => grid.threads[axis].into(),
         None if kind == "grid_dims" => 3,
+        None if kind == "dynamic_lds_size" => grid.shared_bytes.into(),
         _ => 0,
     }
 }

@@ -46,7 +46,7 @@ pub struct Fault {
     pub source: Option<(String, u32)>,
 }
 
-/// Runs the launch, leaving the results in its buffers. It stops after `step_limit` instructions.
+/// Runs the launch, and leaves the results in it. It stops after `step_limit` instructions.
 pub fn simulate(assembly: &str, launch: &mut Launch, step_limit: u64) -> Result<Statistics, Fault> {
     dispatch::run(&text::Assembly::read(assembly)?, launch, step_limit)
 }

@@ -10,6 +10,8 @@ pub const VCC: Register = 106;
 pub const M0: Register = 108;
 pub const SCC: Register = 109;
 pub const EXEC: Register = 110;
+/// Takes a result that is not wanted.
+pub const NULL: Register = 112;
 pub const V0: Register = 128;
 /// The accumulation registers: a second bank of vector registers.
 pub const A0: Register = V0 + 256;

@@ -8,6 +8,7 @@ use std::path::Path;
 
 /// The most threads that a block may have on any GPU.
 const MAX_THREADS: u64 = 1024;
+const MAX_SHARED_BYTES: u32 = 64 << 10;
 const MAX_BUFFER_BYTES: i128 = 1 << 30;
 /// What an `out` buffer starts as, so that an element that the kernel forgets stands out.
 pub const POISON: u8 = 0xcd;
@@ -67,6 +68,7 @@ impl Launch {
             kernel,
             grid,
             arguments: vec![],
+            printed: vec![],
             strict: exact,
             fast: exact,
             offset: head.offset,
@@ -157,9 +159,10 @@ fn find_comment(source: &str) -> Option<Vec<Line<'_>>> {
     })
 }
 
-/// `grid=X,Y,Z block=X,Y,Z NAME=INTEGER...`
+/// `grid=X,Y,Z block=X,Y,Z [shared=BYTES] NAME=INTEGER...`
 fn launch_line<'a>(line: &Line<'a>) -> Result<(Grid, Variables<'a>), String> {
     let (mut blocks, mut threads, mut variables) = (None, None, Variables::default());
+    let mut shared_bytes = 0;
     let malformed = || {
         format!("'{}' is not arg, strict, fast, or a launch with grid=X,Y,Z block=X,Y,Z", line.key)
     };
@@ -167,6 +170,15 @@ fn launch_line<'a>(line: &Line<'a>) -> Result<(Grid, Variables<'a>), String> {
         match word.split_once('=').ok_or_else(malformed)? {
             ("grid", sizes) => blocks = Some(dimensions(sizes)?),
             ("block", sizes) => threads = Some(dimensions(sizes)?),
+            ("shared", bytes) => {
+                let size = variables
+                    .evaluate(bytes)?
+                    .try_into()
+                    .ok()
+                    .filter(|&size| size <= MAX_SHARED_BYTES);
+                shared_bytes =
+                    size.ok_or(format!("'shared' is from 0 to {MAX_SHARED_BYTES} bytes"))?;
+            }
             (name, value) => variables.define(name, value)?,
         }
     }
@@ -174,7 +186,7 @@ fn launch_line<'a>(line: &Line<'a>) -> Result<(Grid, Variables<'a>), String> {
     if threads.iter().fold(1, |all: u64, &n| all.saturating_mul(n.into())) > MAX_THREADS {
         return Err(format!("a block has at most {MAX_THREADS} threads"));
     }
-    Ok((Grid { blocks, threads }, variables))
+    Ok((Grid { blocks, threads, shared_bytes }, variables))
 }
 
 fn dimensions(text: &str) -> Result<[u32; 3], String> {

@@ -6,6 +6,7 @@ mod comment;
 mod element;
 mod fill;
 mod npy;
+mod printed;
 mod results;
 mod signature;
 
@@ -14,10 +15,10 @@ pub use element::Element;
 pub use results::Tolerance;
 pub use signature::{Parameter, Signature};
 
-use crate::program::CLibrary;
-use minicc_mid::interpret::{Grid, Machine, Memory, Object, find_function};
+use minicc_mid::interpret::{
+    Arguments, Grid, Library, Machine, Memory, Object, Outcome, find_function,
+};
 use minicc_mid::ir::{Error, Loc, Module};
-use std::io::Write;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,8 @@ pub struct Launch {
     /// What a build must meet by default, and with `-ffast-math`.
     pub strict: Tolerance,
     pub fast: Tolerance,
+    /// What the kernel has printed.
+    pub printed: Vec<u8>,
     /// Where the comment starts in the source.
     offset: usize,
 }
@@ -54,25 +57,25 @@ pub enum Direction {
     Out,
 }
 
+/// Where a launch's data lies on the device.
+pub(crate) struct Uploaded {
+    /// The bits that each parameter receives.
+    pub values: Vec<u64>,
+    pub printf_buffer: u64,
+}
+
 impl Launch {
-    /// Runs the launch on the IR, and gives the number of steps. The kernel may print to `stdout`.
-    pub fn interpret(
-        &mut self,
-        module: &Module,
-        step_limit: u64,
-        stdout: &mut dyn Write,
-    ) -> Result<u64, Error> {
+    /// Runs the launch on the IR, and gives the number of steps.
+    pub fn interpret(&mut self, module: &Module, step_limit: u64) -> Result<u64, Error> {
         let missing =
             || Error::new(Loc::default(), format!("there is no kernel '{}'", self.kernel));
         let kernel = find_function(module, &self.kernel).ok_or_else(missing)?;
-        let mut stderr = std::io::sink();
-        let mut library = CLibrary::new(stdout, &mut stderr);
+        let located = |message| Error::new(module.symbols[kernel.symbol].loc, message);
+        let mut library = NoLibrary;
         let mut machine = Machine::new(module, &mut library, step_limit)?;
-        let loc = module.symbols[kernel.symbol].loc;
-        let values =
-            self.upload(&mut machine.memory).map_err(|message| Error::new(loc, message))?;
-        machine.launch(kernel, self.grid, &values)?;
-        self.download(&machine.memory, &values);
+        let uploaded = self.upload(&mut machine.memory).map_err(located)?;
+        machine.launch(kernel, self.grid, &uploaded.values, uploaded.printf_buffer)?;
+        self.download(&machine.memory, &uploaded).map_err(located)?;
         Ok(machine.steps())
     }
 
@@ -80,8 +83,7 @@ impl Launch {
         self.arguments.iter().filter(|argument| argument.direction.is_some())
     }
 
-    /// Copies the buffers to the device, and gives the bits that each parameter receives.
-    pub(crate) fn upload(&self, memory: &mut Memory) -> Result<Vec<u64>, String> {
+    pub(crate) fn upload(&self, memory: &mut Memory) -> Result<Uploaded, String> {
         let upload = |argument: &Argument| {
             let Some(direction) = argument.direction else {
                 return Ok(argument.elements().next().unwrap_or(0));
@@ -93,16 +95,33 @@ impl Launch {
             }
             Ok(address)
         };
-        self.arguments.iter().map(upload).collect()
+        let values = self.arguments.iter().map(upload).collect::<Result<_, String>>()?;
+        Ok(Uploaded { values, printf_buffer: printed::allocate(memory)? })
     }
 
-    pub(crate) fn download(&mut self, memory: &Memory, values: &[u64]) {
-        for (argument, &address) in self.arguments.iter_mut().zip(values) {
+    pub(crate) fn download(&mut self, memory: &Memory, uploaded: &Uploaded) -> Result<(), String> {
+        for (argument, &address) in self.arguments.iter_mut().zip(&uploaded.values) {
             if argument.direction.is_some() {
                 let bytes = memory.read(address, argument.bytes.len() as u64);
                 argument.bytes.copy_from_slice(bytes.expect("no kernel can free a buffer"));
             }
         }
+        let printed = printed::read(memory, uploaded.printf_buffer);
+        self.printed = printed.map_err(|message| format!("printf: {message}"))?;
+        Ok(())
+    }
+}
+
+/// A kernel is linked with nothing.
+struct NoLibrary;
+
+impl Library for NoLibrary {
+    fn call(&mut self, name: &str, _: Arguments, _: &mut Memory) -> Result<Outcome, String> {
+        Err(format!("'{name}' is not defined, and a kernel can call no library"))
+    }
+
+    fn variable(&mut self, _: &str, _: &mut Memory) -> Option<u64> {
+        None
     }
 }
 

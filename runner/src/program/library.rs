@@ -2,7 +2,7 @@
 //!
 //! Every function works on the interpreter's memory, so it too is bounds-checked.
 
-use super::format::format;
+use crate::format::{Values, format};
 use minicc_mid::interpret::{Arguments, Library, Memory, Object, Outcome};
 use minicc_mid::ir::{Align, Passed, Type};
 use std::io::Write;
@@ -17,9 +17,9 @@ pub struct CLibrary<'a> {
 }
 
 /// One call's arguments, which each method takes in turn.
-pub(super) struct Call<'m> {
+struct Call<'m> {
     arguments: Arguments,
-    pub memory: &'m mut Memory,
+    memory: &'m mut Memory,
 }
 
 type Returned = Result<Option<u64>, String>;
@@ -57,9 +57,9 @@ impl<'a> CLibrary<'a> {
                 }
                 text.len() as u64
             }
-            "puts" => self.put(STDOUT, &call.string()?)? + self.put(STDOUT, b"\n")?,
+            "puts" => self.put(STDOUT, &call.text()?)? + self.put(STDOUT, b"\n")?,
             "fputs" => {
-                let text = call.string()?;
+                let text = call.text()?;
                 self.put(call.word()?, &text)?
             }
             "putchar" | "putc" | "fputc" => {
@@ -86,7 +86,7 @@ impl<'a> CLibrary<'a> {
             "exit" | "_Exit" | "_exit" => return Ok(Some(Outcome::Exit(call.int()?))),
             "abort" => return Err("the program aborted".to_owned()),
             "__assert_fail" => {
-                return Err(format!("assertion failed: {}", call.string()?.escape_ascii()));
+                return Err(format!("assertion failed: {}", call.text()?.escape_ascii()));
             }
             _ => {}
         }
@@ -151,8 +151,8 @@ fn memory_function(name: &str, call: &mut Call) -> Returned {
 
 fn string_function(name: &str, call: &mut Call) -> Returned {
     Ok(Some(match name {
-        "strlen" => call.string()?.len() as u64,
-        "strcmp" => call.string()?.cmp(&call.string()?) as u64,
+        "strlen" => call.text()?.len() as u64,
+        "strcmp" => call.text()?.cmp(&call.text()?) as u64,
         "strncmp" => {
             let [left, right, most] = call.words()?;
             call.bytes_before(0, left, most)?.cmp(call.bytes_before(0, right, most)?) as u64
@@ -180,7 +180,7 @@ fn string_function(name: &str, call: &mut Call) -> Returned {
             found.map_or(0, |at| start + at as u64)
         }
         "strstr" => {
-            let (start, wanted) = (call.word()?, call.string()?);
+            let (start, wanted) = (call.word()?, call.text()?);
             let text = call.string_at(start)?;
             let found = (0..=text.len()).find(|&at| text[at..].starts_with(&wanted));
             found.map_or(0, |at| start + at as u64)
@@ -226,17 +226,28 @@ fn number_function(name: &str, call: &mut Call) -> Returned {
     Ok(Some(ty.sign_extend(call.scalar(ty)?).unsigned_abs()))
 }
 
-impl Call<'_> {
-    pub fn scalar(&mut self, ty: Type) -> Result<u64, String> {
+impl Values for Call<'_> {
+    fn pointer_type(&self) -> Type {
+        self.memory.pointer()
+    }
+
+    fn scalar(&mut self, ty: Type) -> Result<u64, String> {
         self.arguments.take(self.memory, Passed::Scalar(ty))
     }
 
-    pub fn int(&mut self) -> Result<i32, String> {
+    fn string(&mut self, most: u64) -> Result<Vec<u8>, String> {
+        let address = self.word()?;
+        Ok(self.bytes_before(0, address, most)?.to_vec())
+    }
+}
+
+impl Call<'_> {
+    fn int(&mut self) -> Result<i32, String> {
         Ok(self.scalar(Type::I32)? as i32)
     }
 
     /// A pointer, a `size_t` or a `long`.
-    pub fn word(&mut self) -> Result<u64, String> {
+    fn word(&mut self) -> Result<u64, String> {
         self.scalar(self.memory.pointer())
     }
 
@@ -248,9 +259,8 @@ impl Call<'_> {
         Ok(words)
     }
 
-    fn string(&mut self) -> Result<Vec<u8>, String> {
-        let address = self.word()?;
-        Ok(self.string_at(address)?.to_vec())
+    fn text(&mut self) -> Result<Vec<u8>, String> {
+        self.string(u64::MAX)
     }
 
     fn string_at(&self, address: u64) -> Result<&[u8], String> {
@@ -258,7 +268,7 @@ impl Call<'_> {
     }
 
     /// The bytes at `address` up to the first `stop`, but no more than `most`.
-    pub fn bytes_before(&self, stop: u8, address: u64, most: u64) -> Result<&[u8], String> {
+    fn bytes_before(&self, stop: u8, address: u64, most: u64) -> Result<&[u8], String> {
         if most == 0 {
             return Ok(&[]);
         }
@@ -274,7 +284,7 @@ impl Call<'_> {
 
     /// Takes a format, and then its arguments: in a `va_list` if `listed`.
     fn formatted(&mut self, listed: bool) -> Result<Vec<u8>, String> {
-        let template = self.string()?;
+        let template = self.text()?;
         if listed {
             self.arguments = Arguments { address: self.word()? };
         }

@@ -1,10 +1,8 @@
 //! Interpreting a whole C program: `main`, its arguments, and a small C library.
 
-mod format;
 mod library;
 
-pub use library::CLibrary;
-
+use library::CLibrary;
 use minicc_mid::interpret::{Machine, Memory, Object, Outcome, find_function};
 use minicc_mid::ir::{Error, Loc, Module};
 use std::io::Write;

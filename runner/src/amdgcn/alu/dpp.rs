@@ -9,11 +9,13 @@ const BANK: usize = 4;
 /// From a lane and the modifier's number, the lane that it reads.
 type Pattern = fn(usize, usize) -> Option<usize>;
 
-const NUMBERED: [(&str, Pattern); 9] = [
+const NUMBERED: [(&str, Pattern); 11] = [
     ("row_shl", |lane, by| (lane % ROW + by < ROW).then_some(lane + by)),
     ("row_shr", |lane, by| (lane % ROW >= by).then(|| lane - by)),
     ("row_ror", |lane, by| Some(lane - lane % ROW + (lane + LANES - by) % ROW)),
     ("row_newbcast", |lane, which| Some(lane - lane % ROW + which % ROW)),
+    ("row_share", |lane, which| Some(lane - lane % ROW + which % ROW)),
+    ("row_xmask", |lane, mask| Some(lane ^ (mask % ROW))),
     ("row_bcast", |lane, last| (lane - lane % (last + 1)).checked_sub(1)),
     ("wave_shl", |lane, _| Some(lane + 1).filter(|&next| next < LANES)),
     ("wave_shr", |lane, _| lane.checked_sub(1)),

@@ -3,7 +3,7 @@
 use super::Kind;
 use crate::amdgcn::registers::Span;
 use crate::amdgcn::text::{Operand, Operands};
-use crate::amdgcn::wave::{LANES, Noisy, Wave};
+use crate::amdgcn::wave::{Noisy, Wave};
 
 pub struct LaneMove {
     to: Span,
@@ -25,10 +25,10 @@ impl LaneMove {
         Ok(Some(Self { to, from, lane: lane.transpose()? }))
     }
 
-    pub fn execute(&self, wave: &mut Wave) -> Result<(), String> {
+    pub fn execute(&self, wave: &mut Wave, lanes: usize) -> Result<(), String> {
         let lane = match self.lane {
-            Some(lane) => lane.defined(wave, "the choice of a lane")? as usize % LANES,
-            None => wave.exec().trailing_zeros() as usize % LANES,
+            Some(lane) => lane.defined(wave, "the choice of a lane")? as usize % lanes,
+            None => wave.exec().trailing_zeros() as usize % lanes,
         };
         if let Some(noisy) = self.from.noisy_register(wave, 1 << lane) {
             wave.blame(self.to, wave.origin(noisy));

@@ -59,7 +59,7 @@ fn relations(condition: &str) -> Option<u32> {
     let find = |names: [&str; 8], name| names.iter().position(|&n| n == name).map(|at| at as u32);
     match condition {
         "ne" => find(names, "lg"),
-        "t" => find(names, "o"),
+        "t" => Some(0b1111),
         _ => find(names, condition).or_else(|| Some(!find(negations, condition)? & 0b1111)),
     }
 }

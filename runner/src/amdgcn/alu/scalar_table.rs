@@ -115,6 +115,7 @@ fn arithmetic(name: &str) -> Option<Operation> {
         "flbit_i32_i64" => op(|a: i64| found((a ^ a >> 63).leading_zeros(), 64)),
         "pack_ll_b32_b16" => op(|a: u32, b: u32| a & 0xffff | b << 16),
         "pack_lh_b32_b16" => op(|a: u32, b: u32| a & 0xffff | b & 0xffff_0000),
+        "pack_hl_b32_b16" => op(|a: u32, b: u32| a >> 16 | b << 16),
         "pack_hh_b32_b16" => op(|a: u32, b: u32| a >> 16 | b & 0xffff_0000),
         _ => return None,
     })

@@ -6,9 +6,9 @@
 use super::dpp::Dpp;
 use super::float::clamp;
 use super::formula::{Formula, Kind, Lane, MAX_SOURCES, Shape};
-use crate::amdgcn::registers::{Register, Span};
+use crate::amdgcn::registers::Span;
 use crate::amdgcn::text::{Operand, Written};
-use crate::amdgcn::wave::{LANES, Lanes, Noisy, Wave, World, lanes_of, spread};
+use crate::amdgcn::wave::{LANES, Lanes, Noisy, Origin, Wave, World, lanes_of, spread};
 use half::f16;
 use multiversion::multiversion;
 
@@ -130,13 +130,15 @@ pub struct Workspace {
     inputs: [Inputs; 2],
     /// For each world and part.
     outputs: [[Output; 2]; 2],
+    /// Where the operands' noise came from, if they have any.
+    noise: Option<Origin>,
 }
 
 impl Default for Workspace {
     fn default() -> Self {
         const ZERO: Words = Words([[0; LANES]; 2]);
         const OUTPUT: Output = Output { value: ZERO, flags: [0; LANES] };
-        Self { inputs: [[ZERO; MAX_SOURCES]; 2], outputs: [const { [OUTPUT; 2] }; 2] }
+        Self { inputs: [[ZERO; MAX_SOURCES]; 2], outputs: [const { [OUTPUT; 2] }; 2], noise: None }
     }
 }
 
@@ -145,15 +147,25 @@ impl VectorAlu {
         self.dpp.is_some()
     }
 
-    pub fn execute(&self, wave: &mut Wave, workspace: &mut Workspace) {
-        let exec = wave.exec();
-        let active = self.dpp.as_ref().map_or(exec, |dpp| dpp.written_lanes(exec));
+    /// The two of a dual instruction both read before either writes.
+    pub fn execute(alus: &[Self], wave: &mut Wave, workspaces: &mut [Workspace; 2]) {
+        alus.iter().zip(&mut *workspaces).for_each(|(alu, workspace)| alu.compute(wave, workspace));
+        alus.iter().zip(&*workspaces).for_each(|(alu, workspace)| alu.write(wave, workspace));
+    }
+
+    fn compute(&self, wave: &Wave, workspace: &mut Workspace) {
         let mut sources = self.parts.iter().flat_map(|part| &part.sources);
+        let exec = wave.exec();
         let noisy = sources.find_map(|source| source.written.operand.noisy_register(wave, exec));
+        workspace.noise = noisy.map(|register| wave.origin(register));
         self.evaluate(wave, World::First, workspace);
         if noisy.is_some() {
             self.evaluate(wave, World::Second, workspace);
         }
+    }
+
+    fn write(&self, wave: &mut Wave, workspace: &Workspace) {
+        let active = self.dpp.as_ref().map_or(wave.exec(), |dpp| dpp.written_lanes(wave.exec()));
         for (part, output) in self.parts.iter().zip(&workspace.outputs[0]) {
             let kept = if part.rest == Rest::Keep { !part.field.mask() } else { 0 };
             for (register, bits) in part.result.registers().zip(&output.value.0) {
@@ -163,8 +175,8 @@ impl VectorAlu {
         for &mask in &self.masks {
             wave.set_scalar(mask, Noisy::defined(workspace.outputs[0][0].mask() & active));
         }
-        if let Some(register) = noisy {
-            self.write_noise(wave, workspace, active, register);
+        if let Some(origin) = workspace.noise {
+            self.write_noise(wave, workspace, active, origin);
         }
     }
 
@@ -191,8 +203,7 @@ impl VectorAlu {
         }
     }
 
-    fn write_noise(&self, wave: &mut Wave, workspace: &Workspace, active: u64, from: Register) {
-        let origin = wave.origin(from);
+    fn write_noise(&self, wave: &mut Wave, workspace: &Workspace, active: u64, origin: Origin) {
         let [first, second] = &workspace.outputs;
         for (at, part) in self.parts.iter().enumerate() {
             for (word, register) in part.result.registers().enumerate() {

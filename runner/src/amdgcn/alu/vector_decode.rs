@@ -27,9 +27,11 @@ impl VectorAlu {
     fn decode_plain(&mut self, name: &str, operands: &mut Operands) -> Result<(), String> {
         let Shape { sources: kinds, value, flag } = self.operation.shape;
         let mask_words = operands.chip.mask_words();
+        let is_high = operands.high_half();
         let result = value.map(|kind| operands.vector_result(kind.words())).transpose()?;
         let result = result.unwrap_or_default();
-        if flag {
+        // A newer `v_cmpx` writes only EXEC.
+        if flag && (value.is_some() || operands.remaining() > kinds.len()) {
             self.masks.push(operands.scalar_result(mask_words)?);
         }
         if name.starts_with("cmpx_") {
@@ -44,11 +46,15 @@ impl VectorAlu {
                 (Kind::Flag, 0) => operands.implied(Span::new(VCC, mask_words)).into(),
                 (Kind::Flag, _) if mask_words == 2 => operands.scalar(Kind::Unsigned64)?.into(),
                 (Kind::Flag, _) => operands.scalar(Kind::Integer32)?.into(),
-                (_, 0) if name.starts_with("fmac") => operands.implied(result).into(),
+                (_, 0) if name.starts_with("fmac") => {
+                    Written { high: is_high, ..operands.implied(result).into() }
+                }
                 _ => operands.source(kind, kind.words())?,
             };
             let field = match selected_field(operands.setting(&format!("src{at}_sel")))? {
-                Field::WHOLE if halves[at] == 1 && kind.bits() == 16 => Field::half(1),
+                Field::WHOLE if written.high || (halves[at] == 1 && kind.bits() == 16) => {
+                    Field::half(1)
+                }
                 field => field,
             };
             sources.push(Source { written, kind, field });
@@ -64,8 +70,10 @@ impl VectorAlu {
         // The 16-bit instructions that came with `op_sel` keep the other half. Older ones zero it.
         let is_newer =
             (kinds.len() == 3 && !name.contains("legacy")) || matches!(name, "add_i16" | "sub_i16");
-        if is_newer && value.is_some_and(|kind| kind.bits() == 16) {
-            (field, rest) = (Field::half(halves[kinds.len()]), Rest::Keep);
+        if (is_newer || operands.chip.splits_registers)
+            && value.is_some_and(|kind| kind.bits() == 16)
+        {
+            (field, rest) = (Field::half(halves[kinds.len()] | usize::from(is_high)), Rest::Keep);
             self.writes_part = field.shift != 0;
         }
         self.parts.push(Part { sources, result, field, rest });

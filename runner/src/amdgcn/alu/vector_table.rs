@@ -52,6 +52,8 @@ fn ordered<T: Lane + Ord>(stem: &str) -> Option<Operation> {
         "max" => op(T::max),
         "min3" => op(|a: T, b: T, c: T| a.min(b).min(c)),
         "max3" => op(|a: T, b: T, c: T| a.max(b).max(c)),
+        "minmax" => op(|a: T, b: T, c: T| a.min(b).max(c)),
+        "maxmin" => op(|a: T, b: T, c: T| a.max(b).min(c)),
         "med3" => op(|a: T, b: T, c: T| a.min(b).max(a.max(b).min(c))),
         _ => return comparison::<T>(stem),
     })
@@ -71,6 +73,8 @@ fn real<F: Real>(stem: &str) -> Option<Operation> {
         "max" => op(maximum::<F>),
         "min3" => op(|a: F, b: F, c: F| minimum(minimum(a, b), c)),
         "max3" => op(|a: F, b: F, c: F| maximum(maximum(a, b), c)),
+        "minmax" => op(|a: F, b: F, c: F| maximum(minimum(a, b), c)),
+        "maxmin" => op(|a: F, b: F, c: F| minimum(maximum(a, b), c)),
         "med3" => op(float::median::<F>),
         "floor" => exact(f64::floor),
         "ceil" => exact(f64::ceil),
@@ -78,7 +82,7 @@ fn real<F: Real>(stem: &str) -> Option<Operation> {
         "rndne" => exact(f64::round_ties_even),
         "fract" => op(float::fraction::<F>),
         "frexp_mant" => exact(|x| libm::frexp(x).0),
-        "frexp_exp_i32" | "frexp_exp_i16" => op(|a: F| libm::frexp(a.widen()).1),
+        "frexp_exp_i32" => op(|a: F| libm::frexp(a.widen()).1),
         "ldexp" => op(float::scale::<F>),
         "rcp" | "rcp_iflag" => approximate(f64::recip),
         "rsq" => approximate(|x| x.sqrt().recip()),
@@ -102,6 +106,7 @@ fn special_float(name: &str) -> Option<Operation> {
         "fma_mixlo_f16" | "fma_mixhi_f16" => {
             hot(|a: f32, b: f32, c: f32| f16::from_f32(a.mul_add(b, c)))
         }
+        "frexp_exp_i16_f16" => op(|a: f16| libm::frexp(a.widen()).1 as i16),
         "mad_f16" | "mad_legacy_f16" => op(|a: f16, b: f16, c: f16| a * b + c),
         "pack_b32_f16" => op(|low: f16, high: f16| (low.raw() | high.raw() << 16) as u32),
         _ => return None,
@@ -128,6 +133,8 @@ fn conversion(name: &str) -> Option<Operation> {
         "u32_f32" => op(|a: f32| a as u32),
         "i32_f64" => op(|a: f64| a as i32),
         "u32_f64" => op(|a: f64| a as u32),
+        "i32_i16" => op(|a: i16| i32::from(a)),
+        "u32_u16" => op(|a: u16| u32::from(a)),
         "flr_i32_f32" => op(|a: f32| a.floor() as i32),
         "rpi_i32_f32" => op(|a: f32| (a + 0.5).floor() as i32),
         "f32_ubyte0" => byte(0),
@@ -207,6 +214,7 @@ fn bit_manipulation(name: &str) -> Option<Operation> {
         "or_b32" => op(|a: u32, b: u32| a | b),
         "xor_b32" => op(|a: u32, b: u32| a ^ b),
         "xnor_b32" => op(|a: u32, b: u32| !(a ^ b)),
+        "xor3_b32" => op(|a: u32, b: u32, c: u32| a ^ b ^ c),
         "or3_b32" => op(|a: u32, b: u32, c: u32| a | b | c),
         "and_or_b32" => op(|a: u32, b: u32, c: u32| a & b | c),
         "lshl_or_b32" => op(|a: u32, by: u32, c: u32| a.wrapping_shl(by) | c),
@@ -242,6 +250,12 @@ fn integer_16_and_64(name: &str) -> Option<Operation> {
         "add_u16" | "add_i16" => op(u16::wrapping_add),
         "sub_u16" | "sub_i16" => op(u16::wrapping_sub),
         "subrev_u16" => op(|a: u16, b: u16| b.wrapping_sub(a)),
+        "mov_b16" => op(|a: u16| a),
+        "not_b16" => op(|a: u16| !a),
+        "and_b16" => op(|a: u16, b: u16| a & b),
+        "or_b16" => op(|a: u16, b: u16| a | b),
+        "xor_b16" => op(|a: u16, b: u16| a ^ b),
+        "cndmask_b16" => op(|a: u16, b: u16, chosen: bool| if chosen { b } else { a }),
         "mul_lo_u16" => op(u16::wrapping_mul),
         "mad_u16" | "mad_i16" | "mad_legacy_u16" | "mad_legacy_i16" => {
             op(|a: u16, b: u16, c: u16| a.wrapping_mul(b).wrapping_add(c))

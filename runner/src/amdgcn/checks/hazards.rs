@@ -8,8 +8,28 @@ use crate::amdgcn::instruction::{Action, Instruction, Unit};
 use crate::amdgcn::registers::{EXEC, Name, RegisterSet, Span, VCC};
 use crate::amdgcn::text::Operand;
 
+/// One chip's rules.
+pub struct Hazards {
+    pairs: &'static [Hazard],
+    /// A rule that is not about one pair. It gets an instruction and those before it.
+    other: fn(&Instruction, &[&Instruction]) -> Result<(), String>,
+    /// Whether an instruction puts any distance between two others.
+    pub separates: fn(&Instruction) -> bool,
+}
+
+pub const GFX942: Hazards =
+    Hazards { pairs: GFX942_PAIRS, other: check_clause, separates: |_| true };
+
+pub const GFX1100: Hazards = Hazards {
+    pairs: &[],
+    other: |current, earlier| {
+        check_transcendental(current, earlier).and(check_wide_product(current))
+    },
+    separates: |instruction| is_valu(instruction) || drains_valu(instruction),
+};
+
 /// If a register is in both sets, so many wait states must lie between the two instructions.
-pub struct Hazard {
+struct Hazard {
     first: Role,
     then: Role,
     states: u32,
@@ -18,7 +38,7 @@ pub struct Hazard {
 /// What an instruction does, and the registers to which a given one does it.
 type Role = (&'static str, fn(&Instruction) -> Option<RegisterSet>);
 
-pub const GFX942_HAZARDS: &[Hazard] = &[
+const GFX942_PAIRS: &[Hazard] = &[
     Hazard { first: WRITES_SGPR, then: VECTOR_MEMORY_READS, states: 5 },
     Hazard { first: WRITES_SGPR, then: DPP_NEEDS_EXEC, states: 5 },
     Hazard { first: WRITES_SGPR, then: LANE_MOVE_NEEDS_EXEC, states: 4 },
@@ -68,33 +88,38 @@ fn is_trans(instruction: &Instruction) -> bool {
     families.iter().any(|family| instruction.name.starts_with(family))
 }
 
-fn alu<'a>(instruction: &'a Instruction) -> Option<&'a VectorAlu> {
+fn drains_valu(instruction: &Instruction) -> bool {
+    matches!(instruction.action, Action::DrainValu)
+        || matches!(instruction.unit(), Unit::VectorMemory | Unit::Lds)
+}
+
+fn alu(instruction: &Instruction) -> Option<&VectorAlu> {
     match &instruction.action {
-        Action::Vector(alu) => Some(alu),
+        Action::Vector(alus) => alus.first(),
         _ => None,
     }
 }
 
-fn lane_move<'a>(instruction: &'a Instruction) -> Option<&'a LaneMove> {
+fn lane_move(instruction: &Instruction) -> Option<&LaneMove> {
     match &instruction.action {
         Action::LaneMove(lane_move) => Some(lane_move),
         _ => None,
     }
 }
 
-/// The numbers of a wave's last six instructions: no hazard reaches further back.
+/// The numbers of a wave's last seven instructions: no hazard reaches further back.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct History(u128);
 
 impl History {
-    const LENGTH: u32 = 6;
+    const LENGTH: u32 = 7;
     const BITS: u32 = u128::BITS / Self::LENGTH;
     /// A field holds an instruction's number plus one, or zero before the first.
     pub const MAX_INSTRUCTIONS: usize = (1 << Self::BITS) - 1;
 
-    pub fn push(&mut self, index: usize) {
+    pub fn then(self, index: usize) -> Self {
         let all = (1 << (Self::BITS * Self::LENGTH)) - 1;
-        self.0 = (self.0 << Self::BITS | (index as u128 + 1)) & all;
+        Self((self.0 << Self::BITS | (index as u128 + 1)) & all)
     }
 
     /// The latest first.
@@ -105,10 +130,10 @@ impl History {
 }
 
 /// Checks the latest instruction of `history` against those before it.
-pub fn check(hazards: &[Hazard], program: &[Instruction], history: History) -> Result<(), String> {
+pub fn check(hazards: &Hazards, program: &[Instruction], history: History) -> Result<(), String> {
     let recent: Vec<_> = history.instructions().map(|index| &program[index]).collect();
     let Some((current, earlier)) = recent.split_first() else { return Ok(()) };
-    for &Hazard { first: (cause, causes), then: (effect, suffers), states } in hazards {
+    for &Hazard { first: (cause, causes), then: (effect, suffers), states } in hazards.pairs {
         let Some(exposed) = suffers(current) else { continue };
         let mut between = 0;
         for older in earlier {
@@ -124,8 +149,43 @@ pub fn check(hazards: &[Hazard], program: &[Instruction], history: History) -> R
             between += older.wait_states();
         }
     }
-    check_clause(current, earlier)
+    (hazards.other)(current, earlier)
 }
+
+/// A transcendental's result is not interlocked until six VALU instructions, or two more
+/// transcendentals, have followed it.
+fn check_transcendental(current: &Instruction, earlier: &[&Instruction]) -> Result<(), String> {
+    let in_flight = earlier.iter().take_while(|older| is_valu(current) && !drains_valu(older));
+    for older in in_flight.filter(|older| is_trans(older)).take(2) {
+        if let Some(register) = (older.writes & current.reads).first() {
+            return Err(format!(
+                "hazard on {}: missing 's_waitcnt_depctr 0xfff' between a transcendental's write \
+                 at line {} and a VALU read",
+                Name(register),
+                older.line
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The low half of the product is written before the high half has read the factors.
+fn check_wide_product(current: &Instruction) -> Result<(), String> {
+    let is_product = matches!(&*current.name, "v_mad_u64_u32" | "v_mad_i64_i32");
+    let factors =
+        alu(current).filter(|_| is_product).into_iter().flat_map(|alu| &alu.parts[0].sources[..2]);
+    for factor in factors {
+        if let Operand::Registers(span) = factor.written.operand
+            && current.writes.vectors().meets(&span.into())
+        {
+            return Err(format!("hazard on {}: the result overlaps a factor", Name(span.first)));
+        }
+    }
+    Ok(())
+}
+
+/// How far back LLVM looks for the start of a run of memory instructions. Its code must pass.
+const REPLAYED: usize = 5;
 
 /// Adjacent memory instructions of one kind are replayed together after a page fault. So once one
 /// of them has loaded, none may store, and none may overwrite what another reads.
@@ -133,7 +193,7 @@ fn check_clause(current: &Instruction, earlier: &[&Instruction]) -> Result<(), S
     if !matches!(current.unit(), Unit::ScalarMemory | Unit::VectorMemory) {
         return Ok(());
     }
-    let clause = earlier.iter().take_while(|older| older.unit() == current.unit());
+    let clause = earlier.iter().take(REPLAYED).take_while(|older| older.unit() == current.unit());
     let (reads, writes) = clause.fold((current.reads, RegisterSet::default()), |all, older| {
         (all.0 | older.reads, all.1 | older.writes)
     });

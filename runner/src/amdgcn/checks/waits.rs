@@ -3,8 +3,9 @@
 //! The simulator completes an operation at once, but counts it as outstanding for as long as the
 //! hardware might: until an `s_waitcnt` proves that it is done.
 
+use crate::amdgcn::chip::Chip;
 use crate::amdgcn::instruction::{Action, Instruction};
-use crate::amdgcn::memory::Space;
+use crate::amdgcn::memory::{Access, Space};
 use crate::amdgcn::registers::{Name, RegisterSet};
 
 /// Operations that share a counter, and an order of completion or the lack of one.
@@ -13,22 +14,38 @@ pub enum Queue {
     Vector,
     Lds,
     Scalar,
+    /// Stores, on a chip that counts them apart.
+    Store,
     /// A flat access counts on both counters, and finishes early on the one that it does not use.
     FlatVector,
     FlatLds,
 }
 
+/// The counters, in the order of the limits that a wait puts on them.
+pub const COUNTERS: [&str; 3] = ["vmcnt", "lgkmcnt", "vscnt"];
+
 impl Queue {
-    pub fn of(space: Space) -> &'static [Queue] {
-        match space {
-            Space::Global | Space::Scratch => &[Queue::Vector],
-            Space::Lds => &[Queue::Lds],
-            Space::Flat => &[Queue::FlatVector, Queue::FlatLds],
+    pub fn of(access: &Access, chip: &Chip) -> &'static [Queue] {
+        match (access.space, chip.counts_stores_apart && !access.has_result()) {
+            (Space::Lds, _) => &[Queue::Lds],
+            (Space::Flat, false) => &[Queue::FlatVector, Queue::FlatLds],
+            (Space::Flat, true) => &[Queue::Store, Queue::FlatLds],
+            (_, false) => &[Queue::Vector],
+            (_, true) => &[Queue::Store],
         }
     }
 
-    fn counts_on_vm(self) -> bool {
-        matches!(self, Queue::Vector | Queue::FlatVector)
+    fn counter(self) -> usize {
+        match self {
+            Queue::Vector | Queue::FlatVector => 0,
+            Queue::Lds | Queue::Scalar | Queue::FlatLds => 1,
+            Queue::Store => 2,
+        }
+    }
+
+    /// Whether it tells when an access to LDS is done, rather than one to global memory.
+    pub fn is_local(self) -> bool {
+        self.counter() == 1
     }
 
     fn is_in_order(self) -> bool {
@@ -38,7 +55,7 @@ impl Queue {
 
 #[derive(Default)]
 pub struct Counters {
-    issued: [u64; 5],
+    issued: [u64; 6],
     /// The outstanding operations that anything can depend on.
     outstanding: Vec<Operation>,
     /// Their destinations.
@@ -51,28 +68,25 @@ struct Operation {
     ticket: u64,
     destination: RegisterSet,
     /// Whether a barrier must wait for it.
-    uses_lds: bool,
+    holds_barrier: bool,
     line: u32,
 }
 
 impl Counters {
-    pub fn issue(&mut self, queue: Queue, instruction: &Instruction, uses_lds: bool) {
+    pub fn issue(&mut self, queue: Queue, instruction: &Instruction, holds_barrier: bool) {
         self.issued[queue as usize] += 1;
         let (ticket, line) = (self.issued[queue as usize], instruction.line);
-        let (destination, uses_lds) = (instruction.writes, uses_lds && !queue.counts_on_vm());
-        if uses_lds || destination != RegisterSet::default() {
+        let destination = instruction.writes;
+        if holds_barrier || destination != RegisterSet::default() {
             // In a loop the newest operation stands for the older ones.
             self.outstanding.retain(|older| (older.line, older.queue) != (line, queue));
-            self.outstanding.push(Operation { queue, ticket, destination, uses_lds, line });
+            self.outstanding.push(Operation { queue, ticket, destination, holds_barrier, line });
             self.busy = self.busy | destination;
         }
     }
 
-    pub fn wait(&mut self, vm: u64, lgkm: u64) {
-        self.outstanding.retain(|operation| {
-            let allowed = if operation.queue.counts_on_vm() { vm } else { lgkm };
-            allowed > operation.largest_count(&self.issued)
-        });
+    pub fn wait(&mut self, limits: [u64; COUNTERS.len()]) {
+        self.outstanding.retain(|it| limits[it.queue.counter()] > it.largest_count(&self.issued));
         let destinations = self.outstanding.iter().map(|operation| operation.destination);
         self.busy = destinations.fold(RegisterSet::default(), |all, each| all | each);
     }
@@ -85,10 +99,12 @@ impl Counters {
         Ok(())
     }
 
-    /// A barrier orders only the accesses to LDS that have finished.
+    /// A barrier orders only the accesses that have finished.
     pub fn check_barrier(&self) -> Result<(), String> {
-        match self.outstanding.iter().rfind(|operation| operation.uses_lds) {
-            Some(access) => Err(self.missing(access, "the barrier may come before the LDS access")),
+        match self.outstanding.iter().rfind(|operation| operation.holds_barrier) {
+            Some(access) => {
+                Err(self.missing(access, "the barrier may come before the end of the access"))
+            }
             None => Ok(()),
         }
     }
@@ -96,8 +112,12 @@ impl Counters {
     #[cold]
     fn find_conflict(&self, instruction: &Instruction) -> Result<(), String> {
         let own_queue = match &instruction.action {
-            Action::Access(access) => Some(Queue::of(access.space)[0]),
-            Action::Permute(_) => Some(Queue::Lds),
+            Action::Access(Access { space: Space::Global | Space::Scratch, .. }) => {
+                Some(Queue::Vector)
+            }
+            Action::Access(Access { space: Space::Lds, .. }) | Action::Permute(_) => {
+                Some(Queue::Lds)
+            }
             _ => None,
         };
         for load in self.outstanding.iter().rev() {
@@ -114,9 +134,12 @@ impl Counters {
     }
 
     fn missing(&self, operation: &Operation, what: &str) -> String {
-        let counter = if operation.queue.counts_on_vm() { "vmcnt" } else { "lgkmcnt" };
+        let counter = COUNTERS[operation.queue.counter()];
         let (count, line) = (operation.largest_count(&self.issued), operation.line);
-        format!("missing 's_waitcnt {counter}({count})': {what} at line {line}")
+        match operation.queue {
+            Queue::Store => format!("missing 's_waitcnt_{counter} null, 0': {what} at line {line}"),
+            _ => format!("missing 's_waitcnt {counter}({count})': {what} at line {line}"),
+        }
     }
 }
 

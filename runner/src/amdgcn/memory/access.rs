@@ -35,8 +35,10 @@ pub(super) struct Piece {
 }
 
 pub(super) enum Effect {
+    /// Into a whole register, or into the half that starts at this bit.
     Load {
         signed: bool,
+        half: Option<u32>,
     },
     /// From this bit of the register.
     Store {
@@ -61,7 +63,9 @@ pub struct Memories<'a> {
     pub scratch: &'a mut Scratch,
     /// Its number in the block.
     pub wave: usize,
+    /// Which of them some lane has used.
     pub used_lds: bool,
+    pub used_global: bool,
 }
 
 /// The lanes of one piece that go to one memory.
@@ -81,6 +85,14 @@ impl Access {
         (!matches!(self.effect, Effect::Load { .. })).then(|| self.pieces[0].registers)
     }
 
+    pub fn has_result(&self) -> bool {
+        match self.effect {
+            Effect::Load { .. } => true,
+            Effect::Store { .. } => false,
+            Effect::Atomic(Atomic { result, .. }) => result.count > 0,
+        }
+    }
+
     pub fn execute(&self, wave: &mut Wave, memories: &mut Memories) -> Result<(), String> {
         let exec = wave.exec();
         if exec == 0 {
@@ -96,6 +108,7 @@ impl Access {
             let wraps = space == Space::Lds || (space, self.space) == (Space::Scratch, Space::Flat);
             let reach = if wraps { u32::MAX.into() } else { u64::MAX };
             memories.used_lds |= space == Space::Lds;
+            memories.used_global |= space == Space::Global;
             for &Piece { offset, registers } in &self.pieces {
                 let addresses = bases.map(|base| base.wrapping_add_signed(offset) & reach);
                 let transfer = &mut Transfer { wave, lanes, addresses, registers };
@@ -136,10 +149,10 @@ impl Access {
     /// The common sizes are spelled out, so that each gets a loop compiled for it.
     fn run(&self, transfer: &mut Transfer, storage: &mut impl Storage) -> LaneResult {
         match (&self.effect, self.size) {
-            (Effect::Load { .. }, 4) => transfer.load(storage, 4, false),
-            (Effect::Load { .. }, 8) => transfer.load(storage, 8, false),
-            (Effect::Load { .. }, 16) => transfer.load(storage, 16, false),
-            (&Effect::Load { signed }, size) => transfer.load(storage, size, signed),
+            (Effect::Load { .. }, 4) => transfer.load(storage, 4, false, None),
+            (Effect::Load { .. }, 8) => transfer.load(storage, 8, false, None),
+            (Effect::Load { .. }, 16) => transfer.load(storage, 16, false, None),
+            (&Effect::Load { signed, half }, size) => transfer.load(storage, size, signed, half),
             (Effect::Store { shift: 0 }, 4) => transfer.store(storage, 4, 0),
             (Effect::Store { shift: 0 }, 8) => transfer.store(storage, 8, 0),
             (Effect::Store { shift: 0 }, 16) => transfer.store(storage, 16, 0),
@@ -152,7 +165,13 @@ impl Access {
 
 impl Transfer<'_> {
     #[inline(always)]
-    fn load<S: Storage>(&mut self, storage: &mut S, size: usize, signed: bool) -> LaneResult {
+    fn load<S: Storage>(
+        &mut self,
+        storage: &mut S,
+        size: usize,
+        signed: bool,
+        half: Option<u32>,
+    ) -> LaneResult {
         let (mut words, mut noises) = ([[0; LANES]; 4], Vec::new());
         let (mut previous, mut value) = (None, Noisy::default());
         for lane in lanes_of(self.lanes) {
@@ -165,6 +184,10 @@ impl Transfer<'_> {
                     let extend = |bits: u128| ((bits << unused) as i128 >> unused) as u128;
                     value = Noisy { bits: extend(value.bits), noise: extend(value.noise) };
                 }
+                if let Some(shift) = half {
+                    let place = |bits: u128| (bits & 0xffff) << shift;
+                    value = Noisy { bits: place(value.bits), noise: place(value.noise) };
+                }
             }
             for (word, lanes) in words[..size.div_ceil(4)].iter_mut().enumerate() {
                 lanes[lane] = (value.bits >> (32 * word)) as u32;
@@ -175,7 +198,7 @@ impl Transfer<'_> {
         }
         for (word, register) in self.registers.registers().enumerate() {
             let vector = self.wave.vector_mut(register);
-            vector.write(self.lanes, &words[word], 0);
+            vector.write(self.lanes, &words[word], half.map_or(0, |shift| !(0xffff << shift)));
             for &(lane, noise) in &noises {
                 vector.add_noise(lane, (noise >> (32 * word)) as u32);
             }

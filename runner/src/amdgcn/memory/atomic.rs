@@ -19,7 +19,7 @@ pub fn lookup(stem: &str, ty: &str) -> Option<Combine> {
         (bits << (64 - width)) as i64
     }
     Some(match (stem, ty) {
-        ("wrxchg" | "cmpst", "b32" | "b64") => |_, new, _| new,
+        ("wrxchg" | "swap" | "cmpst" | "cmpstore" | "cmpswap", "b32" | "b64") => |_, new, _| new,
         ("and", "b32" | "b64") => |old, x, _| old & x,
         ("or", "b32" | "b64") => |old, x, _| old | x,
         ("xor", "b32" | "b64") => |old, x, _| old ^ x,
@@ -47,13 +47,11 @@ pub fn lookup(stem: &str, ty: &str) -> Option<Combine> {
     })
 }
 
-/// The LDS spelling of what follows `global_atomic_` or `flat_atomic_`.
+/// The stem and type of what follows `global_atomic_` or `flat_atomic_`.
 pub fn respell(name: &str) -> Option<(&str, String)> {
     let (name, width) = name.strip_suffix("_x2").map_or((name, 32), |narrow| (narrow, 64));
     let (stem, letter) = match name {
-        "swap" => ("wrxchg", 'b'),
-        "cmpswap" => ("cmpst", 'b'),
-        "and" | "or" | "xor" => (name, 'b'),
+        "swap" | "cmpswap" | "and" | "or" | "xor" => (name, 'b'),
         "add" | "sub" | "inc" | "dec" => (name, 'u'),
         "umin" | "umax" => (&name[1..], 'u'),
         "smin" | "smax" => (&name[1..], 'i'),

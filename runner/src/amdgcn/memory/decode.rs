@@ -3,31 +3,45 @@
 use super::access::{Access, Atomic, Effect, Piece, Space};
 use super::atomic;
 use crate::amdgcn::alu::Kind;
+use crate::amdgcn::chip::Chip;
 use crate::amdgcn::registers::Span;
 use crate::amdgcn::text::{Operand, Operands};
 
 type Decoded = Result<Option<Access>, String>;
 
 /// The size in bytes and the effect of a load, from the end of its name.
-fn load(suffix: &str) -> Option<(usize, Effect)> {
+fn load(suffix: &str, chip: &Chip) -> Option<(usize, Effect)> {
+    let (suffix, half) = split_half(suffix);
+    if half.is_some() && !chip.splits_registers {
+        return None;
+    }
     let (size, signed) = match suffix {
         "ubyte" | "u8" => (1, false),
         "sbyte" | "i8" => (1, true),
-        "ushort" | "u16" => (2, false),
+        "ushort" | "u16" | "b16" => (2, false),
         "sshort" | "i16" => (2, true),
         _ => (whole_words(suffix)?, false),
     };
-    Some((size, Effect::Load { signed }))
+    Some((size, Effect::Load { signed, half }))
 }
 
 fn store(suffix: &str) -> Option<(usize, Effect)> {
-    let (suffix, shift) = suffix.strip_suffix("_d16_hi").map_or((suffix, 0), |low| (low, 16));
+    let (suffix, half) = split_half(suffix);
     let size = match suffix {
         "byte" | "b8" => 1,
         "short" | "b16" => 2,
         _ => whole_words(suffix)?,
     };
-    Some((size, Effect::Store { shift }))
+    Some((size, Effect::Store { shift: half.unwrap_or(0) }))
+}
+
+/// Takes `d16` or `d16_hi` off either end, and gives the lowest bit of the half that it names.
+fn split_half(suffix: &str) -> (&str, Option<u32>) {
+    let found = [("d16_hi", 16), ("d16", 0)].into_iter().find_map(|(word, shift)| {
+        let rest = suffix.strip_prefix(word).or_else(|| suffix.strip_suffix(word))?;
+        Some((rest.trim_matches('_'), Some(shift)))
+    });
+    found.unwrap_or((suffix, None))
 }
 
 fn whole_words(suffix: &str) -> Option<usize> {
@@ -61,13 +75,14 @@ impl Access {
 
 /// `[RESULT,] ADDRESS, [DATA,] [BASE]`, where a flat access has no scalar base.
 fn decode_vector(space: Space, name: &str, operands: &mut Operands) -> Decoded {
-    let [returns, ..] = ["sc0", "sc1", "nt"].map(|policy| operands.flag(policy));
+    let [sc0, glc, ..] =
+        ["sc0", "glc", "sc1", "nt", "slc", "dlc"].map(|policy| operands.flag(policy));
     let found = match name.split_once('_') {
-        Some(("load", suffix)) => load(suffix),
+        Some(("load", suffix)) => load(suffix, operands.chip),
         Some(("store", suffix)) => store(suffix),
         Some(("atomic", suffix)) => atomic::respell(suffix).and_then(|(stem, ty)| {
             let (none, combine) = (Span::default(), atomic::lookup(stem, &ty)?);
-            let expected = (stem == "cmpst").then_some(none);
+            let expected = (stem == "cmpswap").then_some(none);
             Some((
                 atomic_size(&ty),
                 Effect::Atomic(Atomic { combine, operand: none, expected, result: none }),
@@ -80,7 +95,7 @@ fn decode_vector(space: Space, name: &str, operands: &mut Operands) -> Decoded {
     let has_result = match effect {
         Effect::Load { .. } => true,
         Effect::Store { .. } => false,
-        Effect::Atomic(_) => returns,
+        Effect::Atomic(_) => sc0 || glc,
     };
     let loaded = if has_result { operands.vector_result(words)? } else { Span::default() };
     let vector_base = if operands.off() { Span::default() } else { operands.vector(&[1, 2])? };
@@ -115,7 +130,8 @@ fn lds_access(vector_base: Span, size: usize, effect: Effect, pieces: Vec<Piece>
 fn decode_lds(name: &str, operands: &mut Operands) -> Decoded {
     let Some((verb, suffix)) = name.split_once('_') else { return Ok(None) };
     let is_load = verb.starts_with("read");
-    let Some((size, effect)) = (if is_load { load(suffix) } else { store(suffix) }) else {
+    let Some((size, effect)) = (if is_load { load(suffix, operands.chip) } else { store(suffix) })
+    else {
         return Ok(None);
     };
     // The two offsets of a paired access count elements, or rows of 64 of them.
@@ -145,9 +161,14 @@ fn decode_lds_atomic(name: &str, operands: &mut Operands) -> Decoded {
     let size = atomic_size(ty);
     let result = if returns { operands.vector_result(size / 4)? } else { Span::default() };
     let address = operands.vector(&[1])?;
-    // Unlike in a global compare-and-swap, the expected value comes first.
-    let expected = (stem == "cmpst").then(|| operands.vector(&[size / 4])).transpose()?;
-    let operand = operands.vector(&[size / 4])?;
+    let count = if stem.starts_with("cmp") { 2 } else { 1 };
+    let mut data =
+        (0..count).map(|_| operands.vector(&[size / 4])).collect::<Result<Vec<_>, _>>()?;
+    // Of all the compare-and-swaps, only this one takes the expected value first.
+    if stem == "cmpst" {
+        data.reverse();
+    }
+    let (operand, expected) = (data[0], data.get(1).copied());
     let piece = Piece { offset: operands.number("offset")?.unwrap_or(0), registers: operand };
     lds_access(
         address,

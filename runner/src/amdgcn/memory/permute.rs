@@ -12,7 +12,7 @@ pub struct Permute {
 
 enum Route {
     /// `ds_bpermute_b32`: each lane names the one that it reads, times four.
-    Addressed { address: Register, offset: u32 },
+    Addressed { address: Register, offset: u32, lanes: usize },
     /// `ds_swizzle_b32`: within each 32 lanes, the source is `lane & and | or ^ xor`.
     Masked { and: usize, or: usize, xor: usize },
     /// `ds_swizzle_b32`: two bits for each lane of a group of four.
@@ -27,7 +27,11 @@ impl Permute {
         let result = operands.vector_result(1)?;
         let route = if name == "ds_bpermute_b32" {
             let offset = operands.number("offset")?.unwrap_or(0) as u32;
-            Route::Addressed { address: operands.vector(&[1])?.first, offset }
+            Route::Addressed {
+                address: operands.vector(&[1])?.first,
+                offset,
+                lanes: operands.chip.lanes,
+            }
         } else {
             match operands.number("offset")?.unwrap_or(0) as usize {
                 bits @ 0..0x8000 => {
@@ -64,9 +68,9 @@ impl Permute {
     #[inline]
     fn source(&self, wave: &Wave, lane: usize) -> Option<usize> {
         match self.route {
-            Route::Addressed { address, offset } => {
+            Route::Addressed { address, offset, lanes } => {
                 let Noisy { bits, noise } = wave.vector(address).lane(lane);
-                (noise as u8 == 0).then_some(bits.wrapping_add(offset) as usize / 4 % LANES)
+                (noise as u8 == 0).then_some(bits.wrapping_add(offset) as usize / 4 % lanes)
             }
             Route::Masked { and, or, xor } => Some(lane & 32 | (lane & and | or) ^ xor),
             Route::Quad(choices) => Some(lane & !3 | choices >> (lane % 4 * 2) & 3),

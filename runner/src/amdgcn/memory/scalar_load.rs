@@ -16,12 +16,12 @@ pub struct ScalarLoad {
 
 impl ScalarLoad {
     pub fn decode(name: &str, operands: &mut Operands) -> Result<Option<Self>, String> {
-        let words = match name.strip_prefix("s_load_dword") {
-            Some("") => 1,
-            Some("x2") => 2,
-            Some("x4") => 4,
-            Some("x8") => 8,
-            Some("x16") => 16,
+        let words = match name.strip_prefix("s_load_") {
+            Some("dword" | "b32") => 1,
+            Some("dwordx2" | "b64") => 2,
+            Some("dwordx4" | "b128") => 4,
+            Some("dwordx8" | "b256") => 8,
+            Some("dwordx16" | "b512") => 16,
             _ => return Ok(None),
         };
         let (result, base) = (operands.scalar_result(words)?, operands.scalar(Kind::Unsigned64)?);

@@ -7,7 +7,7 @@ use super::{Symbols, split_outside};
 use crate::amdgcn::alu::Kind;
 use crate::amdgcn::chip::Chip;
 use crate::amdgcn::memory::{LDS_APERTURE, SCRATCH_APERTURE};
-use crate::amdgcn::registers::{RegisterSet, Span};
+use crate::amdgcn::registers::{NULL, RegisterSet, Span};
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,16 +23,19 @@ pub struct Written {
     pub neg: bool,
     pub abs: bool,
     pub sext: bool,
+    /// As in `v0.h`.
+    pub high: bool,
 }
 
 impl From<Operand> for Written {
     fn from(operand: Operand) -> Self {
-        Self { operand, neg: false, abs: false, sext: false }
+        Self { operand, neg: false, abs: false, sext: false, high: false }
     }
 }
 
 pub struct Operands<'a> {
     pub chip: &'static Chip,
+    pub text: &'a str,
     /// The number of the instruction.
     pub index: usize,
     pub reads: RegisterSet,
@@ -51,7 +54,7 @@ impl<'a> Operands<'a> {
             operands.push_back(modifiers.remove(0));
         }
         let (reads, writes) = Default::default();
-        Self { chip, index, reads, writes, operands, modifiers, symbols }
+        Self { chip, text, index, reads, writes, operands, modifiers, symbols }
     }
 
     pub fn finish(&self) -> Result<(), String> {
@@ -72,6 +75,17 @@ impl<'a> Operands<'a> {
         self.modifiers.extend(self.operands.drain(..));
     }
 
+    /// For a hint, whose operands change nothing but speed.
+    pub fn discard(&mut self) {
+        self.operands.clear();
+        self.modifiers.clear();
+    }
+
+    /// Takes the `.l` or `.h` off the next operand, and says whether it was `.h`.
+    pub fn high_half(&mut self) -> bool {
+        self.operands.front_mut().is_some_and(strip_half)
+    }
+
     /// Records an operand that the instruction reads without naming it.
     pub fn implied(&mut self, span: Span) -> Operand {
         self.reads |= span;
@@ -79,6 +93,9 @@ impl<'a> Operands<'a> {
     }
 
     pub fn scalar_result(&mut self, words: usize) -> Result<Span, String> {
+        if self.operands.pop_front_if(|text| *text == "null").is_some() {
+            return Ok(Span::new(NULL, words.min(2)));
+        }
         let span = self.registers(false, &[words])?;
         self.writes |= span;
         Ok(span)
@@ -128,7 +145,8 @@ impl<'a> Operands<'a> {
         let neg = unwrap("-", "") || unwrap("neg(", ")");
         let abs = unwrap("|", "|") || unwrap("abs(", ")");
         let sext = unwrap("sext(", ")");
-        Ok(Written { operand: self.operand(text, kind, words)?, neg, abs, sext })
+        let high = strip_half(&mut text);
+        Ok(Written { operand: self.operand(text, kind, words)?, neg, abs, sext, high })
     }
 
     /// Takes the modifier `name`.
@@ -183,6 +201,7 @@ impl<'a> Operands<'a> {
         }
         let is_float = text.contains('.') && !text.starts_with('.');
         Ok(Operand::Constant(match (text, text.parse()) {
+            ("null", _) => 0,
             // As 32-bit operands these read as zero: only their high words are set.
             ("src_shared_base" | "shared_base", _) => LDS_APERTURE,
             ("src_private_base" | "private_base", _) => SCRATCH_APERTURE,
@@ -190,4 +209,10 @@ impl<'a> Operands<'a> {
             _ => kind.integer_constant(self.symbols.operand(text, self.index)?),
         }))
     }
+}
+
+fn strip_half(text: &mut &str) -> bool {
+    let is_high = text.ends_with(".h");
+    *text = text.strip_suffix(if is_high { ".h" } else { ".l" }).unwrap_or(text);
+    is_high
 }

@@ -194,12 +194,8 @@ impl Writer {
             None => (self.rng.pick(&self.functions), format!("{} % 3", self.selector())),
         };
         let mut callee = function.name.clone();
-        // The back end refuses a call through a pointer that differs between lanes.
-        if self.has(Feature::FunctionPointers) && self.scope.function.is_none() {
-            callee = format!(
-                "(words[blockIdx.x + {}] & 1 ? {callee} : {callee}_twin)",
-                self.rng.below(8)
-            );
+        if self.has(Feature::FunctionPointers) && depth != "depth - 1" {
+            callee = format!("({} ? {callee} : {callee}_twin)", self.condition());
         }
         let arguments: String =
             function.parameters.iter().map(|&ty| format!(", {}", self.value(ty, 1))).collect();

@@ -3,20 +3,27 @@
 //! This file decides which bytes of the argument list each conversion takes, as the target would.
 //! Turning a number into digits is left to `fish_printf`.
 
-use super::library::Call;
 use fish_printf::{Arg, printf_c_locale};
 use minicc_mid::ir::Type;
 
 /// The widest field. C promises 4095; a bound keeps a stray `*` from exhausting the host.
 const MAX_FIELD: usize = 1 << 24;
 
-pub(super) fn format(mut template: &[u8], call: &mut Call) -> Result<Vec<u8>, String> {
+/// The arguments after the format, taken one by one.
+pub trait Values {
+    fn pointer_type(&self) -> Type;
+    fn scalar(&mut self, ty: Type) -> Result<u64, String>;
+    /// No more than its first `most` bytes.
+    fn string(&mut self, most: u64) -> Result<Vec<u8>, String>;
+}
+
+pub fn format(mut template: &[u8], values: &mut dyn Values) -> Result<Vec<u8>, String> {
     let mut text = Vec::new();
     loop {
         text.extend(take_while(&mut template, |byte| byte != b'%'));
         let Some(rest) = template.strip_prefix(b"%") else { return Ok(text) };
         template = rest;
-        text.extend(Conversion::parse(&mut template, call)?.convert(call)?);
+        text.extend(Conversion::parse(&mut template, values)?.convert(values)?);
     }
 }
 
@@ -29,9 +36,9 @@ struct Conversion<'t> {
 }
 
 impl<'t> Conversion<'t> {
-    fn parse(template: &mut &'t [u8], call: &mut Call) -> Result<Self, String> {
+    fn parse(template: &mut &'t [u8], values: &mut dyn Values) -> Result<Self, String> {
         let mut flags = take_while(template, |b| b"-+ #0".contains(&b)).escape_ascii().to_string();
-        let width = count(template, call)?;
+        let width = count(template, values)?;
         if width < 0 {
             flags.push('-');
         }
@@ -39,7 +46,7 @@ impl<'t> Conversion<'t> {
         let mut precision = None;
         if let Some(rest) = template.strip_prefix(b".") {
             *template = rest;
-            precision = usize::try_from(count(template, call)?).ok();
+            precision = usize::try_from(count(template, values)?).ok();
         }
         let length = take_while(template, |byte| b"hljztL".contains(&byte));
         let &letter = template.split_off_first().ok_or("the format ends inside a conversion")?;
@@ -49,40 +56,39 @@ impl<'t> Conversion<'t> {
         Ok(Self { flags, width, precision, length, letter })
     }
 
-    fn convert(&self, call: &mut Call) -> Result<Vec<u8>, String> {
+    fn convert(&self, values: &mut dyn Values) -> Result<Vec<u8>, String> {
         match (self.letter, self.length) {
             (b'%', b"") => Ok(vec![b'%']),
-            (b'c', b"") => Ok(self.pad(&[call.int()? as u8])),
+            (b'c', b"") => Ok(self.pad(&[values.scalar(Type::I8)? as u8])),
             (b's', b"") => {
-                let (address, most) = (call.word()?, self.precision.map_or(u64::MAX, |n| n as u64));
-                Ok(self.pad(call.bytes_before(0, address, most)?))
+                Ok(self.pad(&values.string(self.precision.map_or(u64::MAX, |n| n as u64))?))
             }
-            (b'p', b"") => Ok(match call.word()? {
+            (b'p', b"") => Ok(match values.scalar(values.pointer_type())? {
                 0 => self.pad(b"(nil)"),
                 address => self.pad(format!("{address:#x}").as_bytes()),
             }),
             (b'd' | b'i', _) => {
-                let (ty, bits) = self.integer(call)?;
+                let (ty, bits) = self.integer(values)?;
                 self.number(Arg::SInt(ty.sign_extend(bits), 64))
             }
-            (b'u' | b'o' | b'x' | b'X', _) => self.number(Arg::UInt(self.integer(call)?.1)),
+            (b'u' | b'o' | b'x' | b'X', _) => self.number(Arg::UInt(self.integer(values)?.1)),
             (letter, b"" | b"l" | b"L") if b"aefg".contains(&letter.to_ascii_lowercase()) => {
-                self.number(Arg::Float(f64::from_bits(call.scalar(Type::F64)?)))
+                self.number(Arg::Float(f64::from_bits(values.scalar(Type::F64)?)))
             }
             _ => Err(self.unsupported()),
         }
     }
 
-    fn integer(&self, call: &mut Call) -> Result<(Type, u64), String> {
+    fn integer(&self, values: &mut dyn Values) -> Result<(Type, u64), String> {
         let ty = match self.length {
             b"hh" => Type::I8,
             b"h" => Type::I16,
             b"" => Type::I32,
-            b"l" | b"z" | b"t" => call.memory.pointer(),
+            b"l" | b"z" | b"t" => values.pointer_type(),
             b"ll" | b"j" => Type::I64,
             _ => return Err(self.unsupported()),
         };
-        Ok((ty, call.scalar(ty)?))
+        Ok((ty, values.scalar(ty)?))
     }
 
     fn number(&self, value: Arg) -> Result<Vec<u8>, String> {
@@ -106,10 +112,10 @@ impl<'t> Conversion<'t> {
 }
 
 /// A width or precision: digits, or a `*` that takes an argument.
-fn count(template: &mut &[u8], call: &mut Call) -> Result<i64, String> {
+fn count(template: &mut &[u8], values: &mut dyn Values) -> Result<i64, String> {
     if let Some(rest) = template.strip_prefix(b"*") {
         *template = rest;
-        return Ok(call.int()?.into());
+        return Ok(Type::I32.sign_extend(values.scalar(Type::I32)?));
     }
     let digits = take_while(template, |byte| byte.is_ascii_digit()).iter();
     Ok(digits.fold(0, |n: i64, digit| n.saturating_mul(10).saturating_add((digit - b'0').into())))
