@@ -27,11 +27,11 @@ INLINE word add(word a, word b) {
     word sum = (a ^ b) & SIGN ? (a_top >> 2) - aligned : (a_top >> 2) + aligned;
     if (sum == 0)
         return 0;
-    int shift = leading_zeros(sum) - 1;
-    return round_to(a & SIGN, exponent + 1 - shift, sum << shift, OWN_FORMAT);
+    exponent += 1 - shift_to_leading(&sum);
+    return round_to(a & SIGN, exponent, sum, OWN_FORMAT);
 }
 
-INLINE bool is_finite_nonzero(word x) { return magnitude(x) - 1 < INFINITE - 1; }
+INLINE bool is_finite_nonzero(word x) { return (x << 1) - 1 < (INFINITE << 1) - 1; }
 
 /* The product, when an operand is a zero, an infinity or a NaN. */
 INLINE word special_product(word a, word b) {
@@ -53,7 +53,7 @@ INLINE word multiply(word a, word b) {
     word low, product = multiply_wide(a_top, b_top >> 1, &low);
     product |= low != 0;
     int exponent = a_exponent + b_exponent - BIAS + 1;
-    if (product < BIT(LEADING)) {
+    if (!(product & BIT(LEADING))) {
         product <<= 1;
         exponent--;
     }
@@ -162,13 +162,13 @@ INLINE bool equal(word a, word b) { return a == b ? !is_nan(a) : is_zero(a | b);
 
 /* Numbers of one sign are ordered as their bits are; negative ones in reverse. */
 INLINE bool less(word a, word b) {
-    if (RARELY(unordered(a, b) || is_zero(a | b)))
-        return false;
-    return (signed_word)(a | b) < 0 ? a > b : a < b;
+    if ((signed_word)(a | b) >= 0)
+        return a < b && b <= INFINITE;
+    return a > b && a <= (SIGN | INFINITE) && !is_nan(b) && !is_zero(a | b);
 }
 
 INLINE bool less_or_equal(word a, word b) {
-    if (RARELY(unordered(a, b)))
-        return false;
-    return (signed_word)(a | b) < 0 ? a >= b || is_zero(a | b) : a <= b;
+    if ((signed_word)(a | b) >= 0)
+        return a <= b && b <= INFINITE;
+    return a >= b ? a <= (SIGN | INFINITE) && !is_nan(b) : is_zero(a | b);
 }

@@ -9,7 +9,28 @@ enum { EXPONENT_BITS = 11, FRACTION_BITS = 52 };
 #define MODE df
 #define TYPE f64
 
-INLINE int leading_zeros(word x) { return __builtin_clzll(x); }
+/* Both shifts work by halves: one branch costs less than a 64-bit shift by an unknown amount. */
+INLINE int shift_to_leading(word *x) {
+    uint32_t low = *x, high = *x >> 32;
+    int moved = 0;
+    for (; RARELY(high == 0); moved += 31) {
+        high = low >> 1;
+        low <<= 31;
+    }
+    int shift = __builtin_clz(high) - 1;
+    *x = (word)(high << shift | low >> 1 >> (31 - shift)) << 32 | low << shift;
+    return moved + shift;
+}
+
+INLINE word shift_right_sticky(word x, int n) {
+    uint32_t low = x, high = x >> 32;
+    if (n >= 32) {
+        low = high | (low != 0);
+        high = 0;
+        n -= 32;
+    }
+    return (word)(high >> n) << 32 | (high << 1 << (31 - n) | low >> n | (low >> n << n != low));
+}
 
 /* No sum here overflows: a product of two halves leaves room to add two more. */
 INLINE word multiply_wide(word a, word b, word *low) {
@@ -19,17 +40,6 @@ INLINE word multiply_wide(word a, word b, word *low) {
     word right = (word)a_low * b_high + (uint32_t)left;
     *low = right << 32 | (uint32_t)bottom;
     return (word)a_high * b_high + (left >> 32) + (right >> 32);
-}
-
-/* By halves: one branch costs less than two 64-bit shifts by an unknown amount. */
-INLINE word shift_right_sticky(word x, int n) {
-    uint32_t low = x, high = x >> 32;
-    if (n >= 32) {
-        low = high | (low != 0);
-        high = 0;
-        n -= 32;
-    }
-    return (word)(high >> n) << 32 | (high << 1 << (31 - n) | low >> n | (low >> n << n != low));
 }
 
 #include "routines.h"

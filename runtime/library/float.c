@@ -9,7 +9,11 @@ enum { EXPONENT_BITS = 8, FRACTION_BITS = 23 };
 #define MODE sf
 #define TYPE f32
 
-INLINE int leading_zeros(word x) { return __builtin_clz(x); }
+INLINE int shift_to_leading(word *x) {
+    int shift = __builtin_clz(*x) - 1;
+    *x <<= shift;
+    return shift;
+}
 
 INLINE word multiply_wide(word a, word b, word *low) {
     uint64_t product = (uint64_t)a * b;

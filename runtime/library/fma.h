@@ -70,8 +70,8 @@ INLINE word fused_multiply_add(word a, word b, word c, FORMAT) {
         sum.low = 0;
         exponent -= WIDTH - 1;
     }
-    int shift = leading_zeros(sum.high) - 1;
-    word significand = sum.high << shift | sum.low >> 1 >> (WIDTH - 1 - shift) | (sum.low << shift != 0);
+    int shift = shift_to_leading(&sum.high);
+    word significand = sum.high | sum.low >> 1 >> (WIDTH - 1 - shift) | (sum.low << shift != 0);
     exponent += 1 - shift - BIAS + bias(exponent_bits);
     return round_to(sign_in(sign, THAT_FORMAT), exponent, significand, THAT_FORMAT);
 }

@@ -3,7 +3,7 @@
  * The including file says which format: it defines `word` and `signed_word`, the integers of that
  * size, EXPONENT_BITS and FRACTION_BITS, and three operations on words:
  *
- *     leading_zeros(x)           x is not zero
+ *     shift_to_leading(&x)       moves x's first one up to bit LEADING, and returns the distance
  *     multiply_wide(a, b, &low)  the high word of the product
  *     shift_right_sticky(x, n)   n is below WIDTH; bit 0 is set if a set bit was lost
  *
@@ -21,7 +21,7 @@ enum {
 #define BIT(n) ((word)1 << (n))
 #define SIGN BIT(WIDTH - 1)
 #define INFINITE ((word)MAX_FIELD << FRACTION_BITS)
-#define QUIET_NAN (INFINITE | BIT(FRACTION_BITS - 1))
+#define QUIET_NAN (~SIGN) /* Any will do, and this one takes one instruction to make. */
 
 /* A function that also serves narrower formats takes one as two constant arguments. */
 #define FORMAT int exponent_bits, int fraction_bits
@@ -50,16 +50,15 @@ INLINE word top_significand(word x) { return x << EXPONENT_BITS | SIGN; }
 /* Given what x would unpack to if it were normal, corrects that for a subnormal x. */
 INLINE void normalize(word x, int *exponent, word *top) {
     if (*exponent == 0) {
-        word fraction = x << (EXPONENT_BITS + 1);
-        int zeros = leading_zeros(fraction);
-        *top = fraction << zeros;
-        *exponent = -zeros;
+        word fraction = magnitude(x);
+        *exponent = 1 + LEADING - FRACTION_BITS - shift_to_leading(&fraction);
+        *top = fraction << 1;
     }
 }
 
 /* x / 2^n, to the nearest integer, or the even one on a tie. */
 INLINE word shift_right_rounding(word x, int n) {
-    return (x + (BIT(n - 1) - 1 + (x >> n & 1))) >> n;
+    return (x + (x >> n & 1) + (BIT(n - 1) - 1)) >> n;
 }
 
 /* The leading one is added into the exponent field, so a significand that rounds up to 2.0 moves
