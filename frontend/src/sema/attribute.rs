@@ -43,11 +43,13 @@ const WITH_ARGUMENTS: [&str; 11] = [
     "launch_bounds", "mode", "vector_size",
 ];
 
-/// A program means the same without these. (minicc does no alias analysis by type.)
+/// A program means the same without these: minicc does no alias analysis by type, and the calling
+/// conventions of x86 mean nothing elsewhere.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
     "access", "alloc_align", "alloc_size", "artificial", "assume_aligned", "cold", "const",
-    "counted_by", "designated_init", "error", "externally_visible", "fallthrough", "flatten",
+    "counted_by", "cdecl", "fastcall", "regparm", "stdcall",
+    "designated_init", "error", "externally_visible", "fallthrough", "flatten",
     "format_arg", "gcc_struct", "host", "hot", "leaf", "long_call", "malloc", "may_alias",
     "no_icf", "no_instrument_function", "no_sanitize", "no_sanitize_address",
     "no_sanitize_undefined", "no_stack_protector", "noclone", "nocommon", "nodebug", "nonnull",
