@@ -69,6 +69,8 @@ warnings! {
     Overflow "overflow" Default,
     ReturnLocalAddr "return-local-addr" Default,
     ShiftCountOverflow "shift-count-overflow" Default,
+    StaticInInline "static-in-inline" Default,
+    UndefinedInternal "undefined-internal" Default,
     UnknownEscapeSequence "unknown-escape-sequence" Default,
     UnusedResult "unused-result" Default,
     Format "format" All,

@@ -159,6 +159,8 @@ impl<'a> Preprocessor<'a> {
     fn substitute(&mut self, call: &mut Call<'a>, pieces: &[Piece<'a>], out: &mut Vec<Token<'a>>) {
         // Where the left operand of a `##` starts. It may be empty, and so may the right one.
         let mut left_operand = None;
+        // The space before an empty argument goes to whatever follows it.
+        let mut has_space = false;
         for piece in pieces {
             let start = out.len();
             let is_operand = left_operand.is_some() || piece.pastes || piece.is_stringified;
@@ -186,12 +188,11 @@ impl<'a> Preprocessor<'a> {
                 let string = self.stringify(&out.split_off(start), call.relocate(piece.token).loc);
                 out.push(string);
             }
+            has_space |= left_operand.is_none() && piece.token.flags.contains(Flags::AFTER_SPACE);
+            if start < out.len() && left_operand.is_none_or(|left| left == start) {
+                out[start].flags.set(Flags::AFTER_SPACE, std::mem::take(&mut has_space));
+            }
             match (left_operand, piece.role) {
-                (None, _) if start < out.len() => {
-                    out[start]
-                        .flags
-                        .set(Flags::AFTER_SPACE, piece.token.flags.contains(Flags::AFTER_SPACE));
-                }
                 // GNU: `, ## __VA_ARGS__` pastes nothing, but drops a comma that nothing follows.
                 (Some(left), Role::Parameter(index))
                     if left < start

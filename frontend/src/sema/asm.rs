@@ -89,9 +89,17 @@ impl<'a> Sema<'a> {
             },
             AsmPlace::Immediate => return self.fail("an output cannot be an immediate"),
             place => {
-                if target.bit_field().is_none() && target.object().is_none() {
-                    target = self.deref(
-                        self.save(self.address(target, target.ty), &mut operands.before),
+                if target.object().is_none() || target.has_effects {
+                    // The place is found once, before the assembly can change what leads to it.
+                    let (whole, offset) = match target.kind {
+                        ExprKind::Part(whole, offset, _) => (whole, offset),
+                        _ => (target, 0),
+                    };
+                    let address = self.save(self.address(whole, whole.ty), &mut operands.before);
+                    target = self.part(
+                        self.deref(address, whole.ty),
+                        offset,
+                        target.bit_field(),
                         target.ty,
                     );
                 }

@@ -152,13 +152,7 @@ impl<'a> Sema<'a> {
         let mut setup = Setup::new();
         let values: Vec<_> = values
             .iter()
-            .map(|&value| {
-                if value.has_effects && !value.ty.is_void() {
-                    self.save(value, &mut setup)
-                } else {
-                    value
-                }
-            })
+            .map(|&value| if value.ty.is_void() { value } else { self.save(value, &mut setup) })
             .collect();
         let is_relaxed = match order {
             Order::Given(index) => values[index].constant() == Some(0),
@@ -177,13 +171,7 @@ impl<'a> Sema<'a> {
                 let ty = self
                     .atomic_type(action, is_indirect, values[0])?
                     .with(Qualifiers::ATOMIC | relaxed);
-                self.access(
-                    action,
-                    is_indirect,
-                    self.deref(self.save(values[0], &mut setup), ty),
-                    &values,
-                    &mut setup,
-                )?
+                self.access(action, is_indirect, self.deref(values[0], ty), &values, &mut setup)?
             }
         };
         Ok(self.after(&setup, result))

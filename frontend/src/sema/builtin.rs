@@ -6,7 +6,7 @@ use super::convert::Purpose;
 use super::{Checked, Sema, Typed, atomic, library, numeric};
 use crate::ast::{self, ExprKind as Syntax};
 use crate::tree::{ExprKind, Intrinsic};
-use crate::types::{Floating, Kind, Rank, Type};
+use crate::types::{Floating, Kind, Qualifiers, Rank, Type};
 use minicc_mid::ir::{Align, Op, ShuffleMode};
 
 #[derive(Clone, Copy)]
@@ -162,13 +162,8 @@ impl<'a> Sema<'a> {
             |index: usize, ty| self.convert_as_if_assigned(values[index], ty, Purpose::Passing);
         let despite_hints =
             |value| values[1..].iter().fold(value, |value, hint| self.despite(hint, value));
-        let any_pointer = || {
-            types.pointer(
-                types
-                    .void
-                    .with(crate::types::Qualifiers::CONST | crate::types::Qualifiers::VOLATILE),
-            )
-        };
+        let any_pointer =
+            || types.pointer(types.void.with(Qualifiers::CONST | Qualifiers::VOLATILE));
         Ok(match builtin {
             Builtin::ConstantP => self.int(
                 (values[0].constant().is_some() || library::string_literal(values[0]).is_some())

@@ -260,7 +260,8 @@ impl<'a> Sema<'a> {
             || is_address(from) && is_address(to)
         {
             // Even to the same type, a cast leaves no trace of a bit-field's width.
-            Ok(self.retype(self.convert(value, to), to))
+            let converted = self.convert(value, to);
+            Ok(if to.is_complex() { converted } else { self.retype(converted, to) })
         } else if from.is_like(to) {
             Ok(value)
         } else if is_bits(from) && is_bits(to) && from.size() == to.size() {

@@ -10,7 +10,7 @@ use crate::diagnostic::Warning;
 use crate::name::Name;
 use crate::options::Standard;
 use crate::tree::{Definition, Details, Image, Intrinsic, Object, Stmt, Storage, Traits};
-use crate::types::{Length, Type};
+use crate::types::{Length, Qualifiers, Type};
 use minicc_mid::ir::Loc;
 use rustc_hash::FxHashMap;
 
@@ -119,6 +119,9 @@ impl<'a> Sema<'a> {
                     .map_or(ty, |value| value.ty.with(ty.qualifiers));
                 let object = self.declare_local(name, ty, Storage::Private, &attributes)?;
                 object.add(Traits::DEFINED);
+                if !ty.is(Qualifiers::CONST) {
+                    self.check_use_in_inline(object);
+                }
                 self.program.objects.push(object);
                 declared
                     .initializer
@@ -155,10 +158,10 @@ impl<'a> Sema<'a> {
                 "is extern, and cannot be initialized in a block"
             }
             _ if has_initializer && !is_variable => "is not a variable, and cannot be initialized",
-            _ if traits.contains(Traits::INLINE)
+            _ if specified.has_function_specifier
                 && (is_variable || class == Some(Class::Typedef)) =>
             {
-                "is not a function, and cannot be inline"
+                "is not a function, and cannot be inline or _Noreturn"
             }
             _ if traits.contains(Traits::THREAD_LOCAL) && (is_automatic || !is_variable) => {
                 "is not a static variable, and cannot be thread-local"
@@ -484,6 +487,14 @@ impl<'a> Sema<'a> {
             self.adopt_prelude_definition(object);
             if object.storage.get() == Storage::Internal {
                 self.warn_if_unused(Meaning::Object(object));
+                if object.has(Traits::REFERENCED)
+                    && matches!(object.definition.get(), Definition::Elsewhere)
+                    && !self.report.has_errors()
+                {
+                    let message =
+                        format!("static function '{}' is used, but never defined", object.text());
+                    self.report.warn(Warning::UndefinedInternal, object.loc.get(), message);
+                }
             }
         }
     }
@@ -535,7 +546,7 @@ impl<'a> Sema<'a> {
             || object.storage.get() == Storage::Internal && self.scope.level == Level::Block;
         // Headers offer constants to whoever may want them, and an error may have hidden a use.
         let is_offered = || {
-            object.ty.get().is(crate::types::Qualifiers::CONST)
+            object.ty.get().is(Qualifiers::CONST)
                 && self.report.sources.borrow().include_trail(object.loc.get()).next().is_some()
         };
         if is_wanted || self.report.has_errors() || is_offered() {

@@ -34,10 +34,7 @@ pub struct Prototype<'a> {
 impl<'a> Sema<'a> {
     pub fn type_name(&mut self, name: &'a ast::TypeName<'a>) -> Checked<Type<'a>> {
         let specified = self.specifiers(name.specifiers)?;
-        if specified.storage.is_some()
-            || specified.is_inferred
-            || specified.attributes.traits.intersects(Traits::INLINE | Traits::THREAD_LOCAL)
-        {
+        if specified.storage.is_some() || !specified.is_plain() {
             return self.fail_at(
                 name.specifiers[0].0,
                 "a type name can have only a type and its qualifiers",
@@ -258,8 +255,7 @@ impl<'a> Sema<'a> {
         let is_register = specified.storage == Some(ast::Storage::Register);
         if specified.storage.is_some() && !is_register
             || specified.alignas.is_some()
-            || specified.is_inferred
-            || attributes.traits.intersects(Traits::INLINE | Traits::THREAD_LOCAL)
+            || !specified.is_plain()
         {
             return self.fail_at(
                 declarator.loc,

@@ -9,7 +9,7 @@ use crate::name::{Mark, Name};
 use crate::options::Standard;
 use crate::tree::{Datum, Definition, ExprKind, Image, Intrinsic, Storage, Traits};
 use crate::types::record::Member;
-use crate::types::{Length, Rank, Type};
+use crate::types::{Length, Qualifiers, Rank, Type};
 use minicc_mid::fold;
 use minicc_mid::ir::GridQuery;
 
@@ -147,6 +147,9 @@ impl<'a> Sema<'a> {
         match self.names.get(name) {
             Some(Meaning::Object(object)) => {
                 object.add(Traits::REFERENCED);
+                if object.storage.get() == Storage::Internal {
+                    self.check_use_in_inline(object);
+                }
                 if object.has(Traits::DEPRECATED) {
                     self.warn(Warning::DeprecatedDeclarations, format!("'{name}' is deprecated"));
                 }
@@ -171,7 +174,7 @@ impl<'a> Sema<'a> {
             "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => {
                 let text =
                     self.string(self.function.as_ref()?.object.text().into(), Encoding::Plain);
-                return Some(self.node(text.kind, text.ty.with(crate::types::Qualifiers::CONST)));
+                return Some(self.node(text.kind, text.ty.with(Qualifiers::CONST)));
             }
             "threadIdx" => GridQuery::ThreadIdx,
             "blockIdx" => GridQuery::BlockIdx,
@@ -406,7 +409,7 @@ impl<'a> Sema<'a> {
         if let (ExprKind::Compose(parts), false) = (record.kind, record.has_effects) {
             return Ok(parts[index]);
         }
-        let qualifiers = record.ty.qualifiers - crate::types::Qualifiers::ATOMIC;
+        let qualifiers = record.ty.qualifiers - Qualifiers::ATOMIC;
         let part = self.part(record, member.offset, member.bits, member.ty.with(qualifiers));
         if member.name.is_some() { Ok(part) } else { self.member(part, name) }
     }

@@ -270,6 +270,22 @@ impl<'a> Sema<'a> {
         }
     }
 
+    /// C17 6.7.4p3: an inline definition stands for one in another file, which has other statics.
+    pub fn check_use_in_inline(&self, used: &Object) {
+        let is_offer = |it: &Object| {
+            it.storage.get() == Storage::External && !it.has(Traits::EMITTED | Traits::GNU_INLINE)
+        };
+        if self.function.as_ref().is_some_and(|current| is_offer(current.object)) {
+            self.warn(
+                Warning::StaticInInline,
+                format!(
+                    "static '{}' is used in an inline function that is not static",
+                    used.text()
+                ),
+            );
+        }
+    }
+
     pub fn guards(&self) -> Guards<'a> {
         self.function.as_ref()?.guards
     }

@@ -9,7 +9,7 @@ use crate::ast::{self, Designator};
 use crate::diagnostic::Warning;
 use crate::tree::{Definition, Entry, ExprKind, Initializer, Object, Storage, Traits};
 use crate::types::record::BitField;
-use crate::types::{Kind, Length, Type};
+use crate::types::{Kind, Length, Qualifiers, Type};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -160,8 +160,7 @@ impl<'a> Sema<'a> {
             .flatten()
             .filter(|it| !it.contents.is_empty())
         {
-            let template =
-                self.new_object(None, ty.with(crate::types::Qualifiers::CONST), Storage::Private);
+            let template = self.new_object(None, ty.with(Qualifiers::CONST), Storage::Private);
             template.definition.set(Definition::Data(image));
             return Ok(self.initializer_of(self.load(self.place_of(template))));
         }

@@ -21,6 +21,17 @@ pub struct Specified<'a> {
     /// `__auto_type`: only the qualifiers of `ty` count.
     pub is_inferred: bool,
     pub is_implicit_int: bool,
+    /// `inline` or `_Noreturn`.
+    pub has_function_specifier: bool,
+}
+
+impl Specified<'_> {
+    /// Whether it says only what a member, a parameter or a type name may, the storage class aside.
+    pub fn is_plain(&self) -> bool {
+        !(self.is_inferred
+            || self.has_function_specifier
+            || self.attributes.traits.contains(Traits::THREAD_LOCAL))
+    }
 }
 
 impl<'a> Sema<'a> {
@@ -33,6 +44,7 @@ impl<'a> Sema<'a> {
             alignas: None,
             is_inferred: false,
             is_implicit_int: false,
+            has_function_specifier: false,
         };
         let (mut words, mut named) = (SmallVec::<[Basic; 4]>::new(), SmallVec::<[Type; 1]>::new());
         let (mut qualifiers, start) =
@@ -48,8 +60,14 @@ impl<'a> Sema<'a> {
                     }
                     Specifier::Storage(class) => found.storage = Some(class),
                     Specifier::Qualifier(qualifier) => qualifiers |= qualifier,
-                    Specifier::Inline => found.attributes.traits |= Traits::INLINE,
-                    Specifier::Noreturn => found.attributes.traits |= Traits::NORETURN,
+                    Specifier::Inline | Specifier::Noreturn => {
+                        found.has_function_specifier = true;
+                        found.attributes.traits |= if matches!(specifier, Specifier::Inline) {
+                            Traits::INLINE
+                        } else {
+                            Traits::NORETURN
+                        };
+                    }
                     Specifier::Alignas(operand) => {
                         found.alignas = found.alignas.max(sema.alignas(operand)?)
                     }

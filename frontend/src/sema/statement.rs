@@ -6,7 +6,7 @@ use crate::ast::{self, ExprKind as Syntax, StmtKind};
 use crate::diagnostic::Warning;
 use crate::name::Name;
 use crate::tree::{ExprKind, Guards, Label, Loop, Stmt, Switch, Traits, guards_left};
-use crate::types::Type;
+use crate::types::{Qualifiers, Type};
 use minicc_mid::ir::Loc;
 use std::collections::BTreeMap;
 
@@ -86,8 +86,7 @@ impl<'a> Sema<'a> {
             }
             StmtKind::ComputedGoto(target) => {
                 let target = self.value(target)?;
-                let pointer =
-                    self.types.pointer(self.types.void.with(crate::types::Qualifiers::CONST));
+                let pointer = self.types.pointer(self.types.void.with(Qualifiers::CONST));
                 self.statements.push(Stmt::ComputedGoto(self.convert_as_if_assigned(
                     target,
                     pointer,

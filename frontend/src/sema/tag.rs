@@ -172,9 +172,7 @@ impl<'a> Sema<'a> {
             .width
             .map(|width| self.integer_constant(width, "a bit-field's width"))
             .transpose()?;
-        let has_class = specified.storage.is_some()
-            || specified.is_inferred
-            || attributes.traits.intersects(Traits::INLINE | Traits::THREAD_LOCAL);
+        let has_class = specified.storage.is_some() || !specified.is_plain();
         let most = if ty.is_bool() { 1 } else { 8 * i128::from(ty.bytes()) };
         let problem = match width {
             _ if has_class => "a member cannot have a storage class".into(),

@@ -3,7 +3,7 @@
 #include "inputs/check.h"
 #include <tgmath.h>
 
-static double complex known = (1 + 2 * I) * (3 - I);
+static double complex known = (double complex)(1 + 2 * I) * (3 - I);
 static float complex swapped(float complex z) { return CMPLXF(cimagf(z), crealf(z)); }
 HAS_TYPE(float, sqrt(1.0f));
 HAS_TYPE(double, pow(1.0f, 2));

@@ -14,7 +14,7 @@ static long long sum(int first, ...) {
     total += va_arg(list, struct odd).bytes[4];
     total += va_arg(list, int);
     total += va_arg(list, struct wide).value;
-    total += va_arg(list, _Float16);
+    total += (int)va_arg(list, _Float16);
     total += va_arg(copy, struct odd).bytes[0];
     va_end(copy);
     va_end(list);
@@ -22,6 +22,6 @@ static long long sum(int first, ...) {
 }
 
 int main(void) {
-    IS(654321, sum(0, 50000.0f, (struct odd){ 1, 0, 0, 0, 20 }, (short)300, (struct wide){ 604000 }, 0.0f16));
+    IS(654321, sum(0, 50000.0f, (struct odd){ 1, 0, 0, 0, 20 }, (short)300, (struct wide){ 603993 }, 7.0f16));
     return failures;
 }

@@ -39,7 +39,7 @@ float k(float x) { return x * 0.5; }
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: the constant is too large for '_Float16', and becomes infinity [-Wliteral-range]
 half l = 70000.0f16;
 
-// CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: the constant is too large for '_Float16', and becomes infinity [-Woverflow]
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: the constant is too large for 'half', and becomes infinity [-Woverflow]
 half m = 1e5f;
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: returning the address of local variable 'x'
