@@ -255,5 +255,11 @@ impl<'a> Sema<'a> {
 
 /// An argument that is a bare name, and means nothing in C.
 fn word<'a>(argument: &ast::Expr<'a>) -> &'a str {
-    if let Syntax::Name(name) = argument.kind { plain(name.text()) } else { "" }
+    match argument.kind {
+        Syntax::Name(name) => plain(name.text()),
+        Syntax::Type(ast::TypeName { specifiers: [(_, Specifier::TypedefName(name))], .. }) => {
+            plain(name.text())
+        }
+        _ => "",
+    }
 }

@@ -5,7 +5,7 @@
 struct __attribute__((packed)) packed { char c; long long values[2]; };
 struct member { char c; int i __attribute__((aligned(16))); };
 typedef int unaligned __attribute__((aligned(1)));
-typedef unsigned byte __attribute__((mode(QI)));
+typedef unsigned byte __attribute__((mode(byte)));
 enum __attribute__((packed)) small { LOW = -1, HIGH = 127 };
 typedef union { int *number; const char *text; } either __attribute__((transparent_union));
 _Static_assert(sizeof(struct packed) == 17 && sizeof(struct member) == 32, "");
