@@ -23,6 +23,8 @@ pub struct Feed<'a> {
     kinds: NameMap<Kind>,
     peeked: Option<Token<'a>>,
     depth: u32,
+    /// How many `extern "C" {` are open. Their braces mean nothing, and are dropped.
+    linkage_blocks: u32,
     pub history: Vec<(Token<'a>, PragmaState)>,
     /// How much of the history the parser has been given.
     pub given: usize,
@@ -39,6 +41,7 @@ impl<'a> Feed<'a> {
             kinds,
             peeked: None,
             depth: 0,
+            linkage_blocks: 0,
             history: Vec::new(),
             given: 0,
         }
@@ -92,6 +95,10 @@ impl<'a> Feed<'a> {
             Kind::OpenBrace => {
                 self.open(token);
                 self.pragmas.enter_block();
+            }
+            Kind::CloseBrace if self.depth == 0 && self.linkage_blocks > 0 => {
+                self.linkage_blocks -= 1;
+                return None;
             }
             Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => {
                 self.depth = self.depth.saturating_sub(1);
@@ -147,6 +154,10 @@ impl<'a> Feed<'a> {
                     && self.peek() == Kind::String =>
             {
                 self.peeked.take_if(|language| language.name.is("\"C\""));
+                if self.depth == 0 && self.peek() == Kind::OpenBrace {
+                    (self.peeked, self.linkage_blocks) = (None, self.linkage_blocks + 1);
+                    return None;
+                }
                 kind
             }
             Kind::Identifier if !strict_iso || standard >= Standard::C23 => {

@@ -68,11 +68,8 @@ impl<'a> Context<'a> {
     fn mend(&self, feed: &mut Feed<'a>, at: usize, expected: &[String]) -> bool {
         let (token, before) = (feed.at(at), at.saturating_sub(1));
         let previous = feed.at(before);
-        if let Some(word) =
-            feed.history[at.saturating_sub(2)..=at].iter().find(|it| self.is_cpp(it.0))
-        {
-            self.report
-                .fatal(word.0.loc, format!("'{}' is C++, and minicc compiles only C", word.0.name));
+        if let Some((loc, what)) = self.cpp_at(feed, at, expected) {
+            self.report.fatal(loc, format!("{what} is C++, and minicc compiles only C"));
             return false;
         }
         let accepts = |terminal: &str| expected.iter().any(|it| it == terminal);
@@ -129,8 +126,28 @@ impl<'a> Context<'a> {
         is_likely
     }
 
-    fn is_cpp(&self, word: Token<'a>) -> bool {
-        CPP_WORDS.contains(&word.name.text()) && self.is_type.borrow().get(word.name).is_none()
+    /// Names the C++ that made the parser stop at token `at`, if it was that.
+    fn cpp_at(&self, feed: &mut Feed<'a>, at: usize, expected: &[String]) -> Option<(Loc, String)> {
+        let is_cpp = |word: &Token| {
+            CPP_WORDS.contains(&word.name.text()) && self.is_type.borrow().get(word.name).is_none()
+        };
+        if let Some(word) = (at.saturating_sub(2)..=at).map(|index| feed.at(index)).find(is_cpp) {
+            return Some((word.loc, format!("'{}'", word.name)));
+        }
+        let in_parentheses =
+            open_brackets(feed, at).last().is_some_and(|open| open.token.kind == Kind::OpenParen);
+        let accepts = |terminal: &str| expected.iter().any(|it| it == terminal);
+        let what = match (feed.at(at.saturating_sub(1)).kind, feed.at(at).kind) {
+            (Kind::Operator(BinaryOp::Shl), Kind::Operator(BinaryOp::Lt)) => {
+                "a kernel launch, like all host code,"
+            }
+            (_, Kind::Operator(BinaryOp::And)) if accepts("QUALIFIER") => "a reference",
+            (Kind::Identifier, Kind::Assign) if in_parentheses && accepts("\"__attribute__\"") => {
+                "a default argument"
+            }
+            _ => return None,
+        };
+        Some((feed.at(at).loc, what.to_owned()))
     }
 
     /// An undeclared name that a declarator follows was meant as a type.

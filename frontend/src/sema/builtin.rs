@@ -78,6 +78,8 @@ fn find_in_dialect(name: &str) -> Option<(Builtin, usize, usize)> {
         "__shfl_xor" => (Builtin::LaneShuffle(ShuffleMode::Xor), 3, 3),
         "__shfl_up" => (Builtin::LaneShuffle(ShuffleMode::Up), 3, 3),
         "__shfl_down" => (Builtin::LaneShuffle(ShuffleMode::Down), 3, 3),
+        "min" => (Builtin::Numeric(numeric::Builtin::Extreme(ast::BinaryOp::Lt)), 2, 2),
+        "max" => (Builtin::Numeric(numeric::Builtin::Extreme(ast::BinaryOp::Gt)), 2, 2),
         _ => atomic::find_in_dialect(name)
             .map(|(builtin, count)| (Builtin::Atomic(builtin), count, count))?,
     })

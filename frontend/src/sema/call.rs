@@ -68,7 +68,7 @@ impl<'a> Sema<'a> {
             return self.fail(format!("builtin '{name}' is not supported"));
         }
         let library = self.library_type(name.text());
-        let hint = match super::library::header_of(name.text()) {
+        let hint = match self.header_declaring(name.text()) {
             Some(header) => format!("; include <{header}>"),
             None if self.report.wants(Warning::ImplicitFunctionDeclaration) => {
                 self.similar_name(name)
@@ -99,6 +99,24 @@ impl<'a> Sema<'a> {
         self.program.objects.push(function);
         self.names.declare(name, Meaning::Object(function));
         Ok(())
+    }
+
+    fn header_declaring(&self, function: &str) -> Option<&'static str> {
+        if !self.is_gpu() {
+            return super::library::header_of(function);
+        }
+        // This one includes every other header of the GPU's.
+        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let declares = |text: &str| {
+            text.match_indices(&format!("{function}("))
+                .any(|(at, _)| !text[..at].ends_with(is_word))
+        };
+        self.options
+            .headers
+            .embedded
+            .iter()
+            .any(|header| declares(header.1))
+            .then_some("hip/hip_runtime.h")
     }
 
     pub fn checked_call(

@@ -27,6 +27,8 @@ pub enum Builtin {
     },
     Class(Class),
     Compare(BinaryOp),
+    /// The kernel dialect's `min` (with `<`) or `max`, in the operands' common type.
+    Extreme(BinaryOp),
     LessOrGreater,
     Unordered,
 }
@@ -137,6 +139,7 @@ impl<'a> Sema<'a> {
             }
             Builtin::Nan { ty, is_quiet } => self.nan(ty, is_quiet, values[0])?,
             Builtin::Class(class) => self.classify(class, values, &mut setup)?,
+            Builtin::Extreme(op) => self.extreme(op, values[0], values[1], &mut setup)?,
             _ if !values.iter().all(|it| it.ty.is_real())
                 || !values.iter().any(|it| it.ty.is_floating()) =>
             {
@@ -158,6 +161,24 @@ impl<'a> Sema<'a> {
             }
         };
         Ok(self.after(&setup, value))
+    }
+
+    fn extreme(
+        &self,
+        op: BinaryOp,
+        a: Typed<'a>,
+        b: Typed<'a>,
+        setup: &mut Setup<'a>,
+    ) -> Checked<Typed<'a>> {
+        if !a.ty.is_real() || !b.ty.is_real() {
+            return self.invalid_operands(op, a, b);
+        }
+        let ty = self.common_real_type(a, b)?;
+        let [a, b] = [a, b].map(|it| self.save(self.convert(it, ty), setup));
+        Ok(match ty.is_floating() {
+            true => self.op(if op == Lt { Op::FMin } else { Op::FMax }, ty, &[a, b]),
+            false => self.choose(self.arithmetic(op, a, b), a, b),
+        })
     }
 
     /// The unsigned integer that has the bits of a real number.

@@ -1,6 +1,6 @@
 /* The kernel dialect. Every GPU compilation reads this first, in a scope outside the file's, so a
-   program may declare any of these names for itself. The thread indices, the shuffles and the atomics
-   are built into the compiler. */
+   program may declare any of these names for itself. The thread indices, the shuffles, the atomics,
+   min and max are built into the compiler. */
 
 #define __global__ __attribute__((__global))
 #define __device__
@@ -22,8 +22,6 @@ typedef struct __align__(16) { float x, y, z, w; } float4;
 
 __INLINE void __syncthreads(void) { __builtin_gpu_barrier(); }
 
-__INLINE int min(int a, int b) { return a < b ? a : b; }
-__INLINE int max(int a, int b) { return a > b ? a : b; }
 __INLINE float2 make_float2(float x, float y) { return (float2){ x, y }; }
 __INLINE float4 make_float4(float x, float y, float z, float w) { return (float4){ x, y, z, w }; }
 

@@ -6,8 +6,12 @@ _Static_assert(sizeof(long) == 8 && (char)-1 < 0 && _Alignof(float4) == 16, "");
 // CHECK: fmin
 float min(float a, float b) { return fminf(a, b); }
 
+static_assert(max(1.5f, 1) == 1.5f && sizeof max(1, sizeof 1) == 8 && max(-1, 2) == 2);
+
+extern "C" {
 int blockDim, atomicAdd;
 float sqrtf(float);
+}
 
 // CHECK-LABEL: @kernel(
 // CHECK-NOT: call
