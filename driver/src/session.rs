@@ -8,6 +8,7 @@ use crate::{spelling, toolchain};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use minicc_backend::{Level, Settings, Target};
 use minicc_frontend::{Headers, MacroOption, Platform, Standard};
+use minicc_runtime::headers::{GPU_HEADERS, HEADERS};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -158,7 +159,7 @@ impl Session {
         if source.nostdinc {
             return headers;
         }
-        headers.embedded = minicc_runtime::headers::HEADERS;
+        headers.embedded = if self.target.is_gpu() { GPU_HEADERS } else { HEADERS };
         if let Some(root) = source.sysroot.clone() {
             headers.library_dirs =
                 Some(Arc::new(move || vec![root.join("usr/include"), root.join("include")]));

@@ -218,6 +218,7 @@ pub enum Intrinsic {
     Grid(GridQuery, u8),
     Barrier,
     Shuffle(ShuffleMode),
+    Ballot,
 }
 
 impl<'a> Expr<'a> {

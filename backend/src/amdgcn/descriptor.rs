@@ -112,6 +112,10 @@ impl<'a> Descriptor<'a> {
         })
     }
 
+    pub fn prints(&self) -> bool {
+        self.resources.prints
+    }
+
     /// Arguments are loaded in whole words.
     fn argument_bytes(&self) -> u32 {
         if self.inputs.reads_hidden {

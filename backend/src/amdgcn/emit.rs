@@ -42,6 +42,10 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
         f,
         "\n\t.amdgpu_metadata\n---\namdhsa.version:\n  - 1\n  - 2\namdhsa.target: {target}"
     )?;
+    // The runtime sets up a printf buffer only if a format is listed. Ours travel in the buffer.
+    if kernels.iter().any(Descriptor::prints) {
+        writeln!(f, "amdhsa.printf:\n  - '0:0:ffffffff,\"Non const format string\"'")?;
+    }
     writeln!(f, "amdhsa.kernels:{}", if kernels.is_empty() { " []" } else { "" })?;
     kernels.iter().try_for_each(|kernel| kernel.write_metadata(f))?;
     writeln!(f, "...\n\t.end_amdgpu_metadata")

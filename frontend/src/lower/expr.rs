@@ -286,6 +286,7 @@ impl<'a> Builder<'_, 'a> {
             Intrinsic::Fence => (Inst::Fence, Type::Void),
             Intrinsic::Grid(query, axis) => (Inst::Grid { query, axis }, ty),
             Intrinsic::Barrier => (Inst::Barrier, Type::Void),
+            Intrinsic::Ballot => (Inst::Ballot { truth: self.truth(operands[0]) }, ty),
             Intrinsic::Shuffle(mode) => (
                 Inst::Shuffle { mode, args: [0, 1, 2].map(|index| self.value(operands[index])) },
                 ty,

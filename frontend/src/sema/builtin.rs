@@ -6,6 +6,11 @@ use super::convert::Purpose;
 use super::{Checked, Sema, Typed, atomic, library, numeric};
 use crate::ast::{self, ExprKind as Syntax};
 use crate::tree::{ExprKind, Intrinsic};
+use crate::types::{Floating, Kind, Rank, Type};
+use minicc_mid::ir::{Align, GridQuery, Op, ShuffleMode};
+
+/// The width of a shuffle that names none, on every chip.
+const WARP_SIZE: u64 = 32;
 use crate::types::{Floating, Kind, Qualifiers, Rank, Type};
 use minicc_mid::ir::{Align, Op, ShuffleMode};
 
@@ -31,6 +36,8 @@ enum Builtin {
     Plain(Intrinsic),
     Estimate(Op),
     LaneShuffle(ShuffleMode),
+    Ballot,
+    PrintfBuffer,
     Numeric(numeric::Builtin),
     Atomic(atomic::Builtin),
     Library,
@@ -61,7 +68,8 @@ fn find(name: &str) -> Option<(Builtin, usize, usize)> {
         "shuffle" => (Builtin::VectorShuffle, 2, 3),
         "trap" => (Builtin::Plain(Intrinsic::Trap), 0, 0),
         "unreachable" => (Builtin::Plain(Intrinsic::Unreachable), 0, 0),
-        "gpu_barrier" => (Builtin::Plain(Intrinsic::Barrier), 0, 0),
+        "gpu_ballot" => (Builtin::Ballot, 1, 1),
+        "gpu_printf_buffer" => (Builtin::PrintfBuffer, 0, 0),
         "gpu_exp2" => (Builtin::Estimate(Op::Exp2), 1, 1),
         "gpu_log2" => (Builtin::Estimate(Op::Log2), 1, 1),
         "gpu_rsqrt" => (Builtin::Estimate(Op::Rsqrt), 1, 1),
@@ -75,11 +83,20 @@ fn find(name: &str) -> Option<(Builtin, usize, usize)> {
 /// The kernel dialect's functions that C cannot declare, because they take several types.
 fn find_in_dialect(name: &str) -> Option<(Builtin, usize, usize)> {
     Some(match name {
+<<<<<<< HEAD
         "__shfl_xor" => (Builtin::LaneShuffle(ShuffleMode::Xor), 3, 3),
         "__shfl_up" => (Builtin::LaneShuffle(ShuffleMode::Up), 3, 3),
         "__shfl_down" => (Builtin::LaneShuffle(ShuffleMode::Down), 3, 3),
         "min" => (Builtin::Numeric(numeric::Builtin::Extreme(ast::BinaryOp::Lt)), 2, 2),
         "max" => (Builtin::Numeric(numeric::Builtin::Extreme(ast::BinaryOp::Gt)), 2, 2),
+=======
+        // As a builtin, its errors point to the call and not into the prelude.
+        "__syncthreads" => (Builtin::Plain(Intrinsic::Barrier), 0, 0),
+        "__shfl" => (Builtin::LaneShuffle(ShuffleMode::Index), 2, 3),
+        "__shfl_xor" => (Builtin::LaneShuffle(ShuffleMode::Xor), 2, 3),
+        "__shfl_up" => (Builtin::LaneShuffle(ShuffleMode::Up), 2, 3),
+        "__shfl_down" => (Builtin::LaneShuffle(ShuffleMode::Down), 2, 3),
+>>>>>>> 0593b69 (Add the CUDA and HIP headers: mathematics, printf, vectors, halves, votes and intrinsics)
         _ => atomic::find_in_dialect(name)
             .map(|(builtin, count)| (Builtin::Atomic(builtin), count, count))?,
     })
@@ -192,7 +209,19 @@ impl<'a> Sema<'a> {
                 passed(0, types.floating(Floating::Float)).map(|x| self.op(op, x.ty, &[x]))?
             }
             Builtin::LaneShuffle(mode) => {
-                self.lane_shuffle(mode, values[0], passed(1, types.int)?, passed(2, types.int)?)?
+                let width =
+                    if values.len() == 3 { passed(2, types.int)? } else { self.int(WARP_SIZE) };
+                self.lane_shuffle(mode, values[0], passed(1, types.int)?, width)?
+            }
+            Builtin::Ballot => self.intrinsic(
+                Intrinsic::Ballot,
+                types.unsigned,
+                &[self.truth(passed(0, types.int)?)],
+            ),
+            Builtin::PrintfBuffer => {
+                let half = |axis| Intrinsic::Grid(GridQuery::PrintfBuffer, axis);
+                let halves = [0, 1].map(|axis| self.intrinsic(half(axis), types.unsigned, &[]));
+                self.op(Op::Pair, types.size, &halves)
             }
             Builtin::Numeric(builtin) => self.numeric(builtin, values)?,
             Builtin::Atomic(builtin) => self.atomic(builtin, values)?,

@@ -1,5 +1,5 @@
 /* The kernel dialect. Every GPU compilation reads this first, in a scope outside the file's, so a
-   program may declare any of these names for itself. The thread indices, the shuffles, the atomics,
+   program may declare any of these names for itself. The thread indices, the barrier, the shuffles, the atomics,
    min and max are built into the compiler. */
 
 #define __global__ __attribute__((__global))
@@ -19,8 +19,6 @@ typedef struct __align__(8) { float x, y; } float2;
 typedef struct __align__(16) { float x, y, z, w; } float4;
 
 #define __INLINE static __forceinline__
-
-__INLINE void __syncthreads(void) { __builtin_gpu_barrier(); }
 
 __INLINE float2 make_float2(float x, float y) { return (float2){ x, y }; }
 __INLINE float4 make_float4(float x, float y, float z, float w) { return (float4){ x, y, z, w }; }

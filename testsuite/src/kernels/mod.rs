@@ -1,6 +1,7 @@
 //! Tests that run GPU code in the simulator, with the interpreter on unoptimized IR as the judge.
 
 mod generator;
+mod math;
 
 use crate::generate::seeded;
 use crate::harness::{Harness, Outcome, Workspace, repository};
@@ -11,9 +12,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+const CHIPS: [&str; 2] = ["gfx942", "gfx1100"];
 const STRICT: &str = "-ffp-contract=off";
 const FAST: &str = "-ffast-math";
-const RANDOM_KERNELS: u64 = 32;
+const RANDOM_KERNELS: u64 = 24;
+
+/// What the compilers must insert on each chip, and the report that its absence draws.
+const PRECAUTIONS: [(&str, &str, &str); 4] = [
+    ("gfx942", "s_waitcnt", "missing 's_waitcnt"),
+    ("gfx942", "s_nop", "missing 's_nop"),
+    ("gfx1100", "s_waitcnt", "missing 's_waitcnt"),
+    ("gfx1100", "s_waitcnt_depctr", "missing 's_waitcnt_depctr"),
+];
 
 pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
     let mut trials = seeded(harness, "kernels/random", RANDOM_KERNELS, &[], run_random);
@@ -24,56 +34,70 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
         &["llvm-mc"],
         assemble_random,
     ));
-    for (compiler, tools) in [(Compiler::Minicc, &[][..]), (Compiler::Clang, &["clang"])] {
+    trials.extend(math::trials(harness));
+    for (compiler, tools) in [("minicc", &[][..]), ("clang", &["clang"])] {
         for path in benchmarks() {
-            let name = format!(
-                "kernels/{}/{}",
-                compiler.name(),
-                path.file_stem().unwrap_or_default().display()
-            );
+            let name =
+                format!("kernels/{compiler}/{}", path.file_stem().unwrap_or_default().display());
             trials
                 .push(harness.trial(name, tools, move |workspace| {
                     run_benchmark(workspace, &path, compiler)
                 }));
         }
-        for (mnemonic, report) in [("s_waitcnt", "missing 's_waitcnt"), ("s_nop", "missing 's_nop")]
-        {
-            let name = format!("kernels/{}/without-{mnemonic}", compiler.name());
+        for (chip, mnemonic, report) in PRECAUTIONS {
+            let name = format!("kernels/{compiler}/{chip}-without-{mnemonic}");
+            let build = Build { compiler, chip, level: "-O2", floats: STRICT };
             trials.push(harness.trial(name, tools, move |workspace| {
-                delete_each(workspace, compiler, mnemonic, report)
+                delete_each(workspace, build, mnemonic, report)
             }));
         }
     }
     trials
 }
 
-#[derive(Clone, Copy)]
-enum Compiler {
-    Minicc,
-    Clang,
+#[derive(Clone, Copy, Debug)]
+struct Build {
+    compiler: &'static str,
+    chip: &'static str,
+    level: &'static str,
+    floats: &'static str,
 }
 
-impl Compiler {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Minicc => "minicc",
-            Self::Clang => "clang",
-        }
+impl Build {
+    /// For each chip, and for minicc at two levels.
+    fn all(compiler: &'static str, floats: &'static str) -> impl Iterator<Item = Self> {
+        let levels: &[_] = if compiler == "clang" { &["-O3"] } else { &["-O0", "-O2"] };
+        levels
+            .iter()
+            .flat_map(move |level| CHIPS.map(|chip| Self { compiler, chip, level, floats }))
     }
 
     /// Compiles `k.c` to `k.s`.
-    fn compile(self, workspace: &Workspace, options: &str) -> Outcome {
-        let own = match self {
-            Self::Minicc => "-target gpu -verify-each",
-            Self::Clang => {
-                workspace.write(
-                    "prelude.h",
-                    fs::read(repository("testsuite/bench/gpu/hip_prelude.h"))?,
-                )?;
-                "-x hip --cuda-device-only -nogpuinc -nogpulib -include prelude.h --offload-arch=gfx942 -munsafe-fp-atomics"
-            }
-        };
-        workspace.run(&format!("{} {own} {options} -S k.c -o k.s", self.name())).map(drop)
+    fn compile(self, workspace: &Workspace) -> Outcome {
+        let Self { compiler, chip, level, floats } = self;
+        let mut target = format!("-target gpu -mcpu={chip} -verify-each");
+        if compiler == "clang" {
+            workspace
+                .write("prelude.h", fs::read(repository("testsuite/bench/gpu/hip_prelude.h"))?)?;
+            target = format!(
+                "-x hip --cuda-device-only -nogpuinc -nogpulib -include prelude.h --offload-arch={chip} -munsafe-fp-atomics"
+            );
+        }
+        workspace.run(&format!("{compiler} {target} {level} {floats} -S k.c -o k.s")).map(drop)
+    }
+
+    /// Runs `k.c`, which must give the `expected` results.
+    fn compare(self, workspace: &Workspace, expected: &Launch) -> Outcome {
+        let context = |message: &str| format!("{self:?}: {message}");
+        self.compile(workspace)?;
+        let ran = workspace.run("minicc -target gpu --run k.c --code k.s --dump got");
+        ran.map_err(|failure| context(failure.message().unwrap_or_default()))?;
+        let tolerance = if self.floats == FAST { expected.fast } else { expected.strict };
+        for buffer in expected.buffers() {
+            let got = fs::read(workspace.path(format!("got/{}.bin", buffer.name)))?;
+            tolerance.check(&got, buffer).map_err(|message| context(&message))?;
+        }
+        Ok(())
     }
 }
 
@@ -102,57 +126,40 @@ fn judge(workspace: &Workspace, source: &[u8]) -> Outcome<Launch> {
     Ok(launch)
 }
 
-fn compare(workspace: &Workspace, compiler: Compiler, options: &str, expected: &Launch) -> Outcome {
-    let context = |message: &str| format!("with {options}: {message}");
-    compiler.compile(workspace, options)?;
-    let ran = workspace.run("minicc -target gpu --run k.c --code k.s --dump got");
-    ran.map_err(|failure| context(failure.message().unwrap_or_default()))?;
-    let tolerance = if options.contains(FAST) { expected.fast } else { expected.strict };
-    for buffer in expected.buffers() {
-        let got = fs::read(workspace.path(format!("got/{}.bin", buffer.name)))?;
-        tolerance.check(&got, buffer).map_err(|message| context(&message))?;
-    }
-    Ok(())
-}
-
-fn run_benchmark(workspace: &Workspace, path: &Path, compiler: Compiler) -> Outcome {
+fn run_benchmark(workspace: &Workspace, path: &Path, compiler: &'static str) -> Outcome {
     let expected = judge(workspace, &fs::read(path)?)?;
-    let levels: &[_] = match compiler {
-        Compiler::Minicc => &["-O0", "-O2"],
-        Compiler::Clang => &["-O3"],
-    };
-    let mut options =
-        levels.iter().flat_map(|level| [STRICT, FAST].map(|floats| format!("{level} {floats}")));
-    options.try_for_each(|options| compare(workspace, compiler, &options, &expected))
+    let mut builds = Build::all(compiler, STRICT).chain(Build::all(compiler, FAST));
+    builds.try_for_each(|build| build.compare(workspace, &expected))
 }
 
 fn run_random(workspace: &Workspace, seed: u64) -> Outcome {
     let expected = judge(workspace, generator::kernel(seed).as_bytes())?;
-    ["-O0", "-O2"]
-        .iter()
-        .try_for_each(|level| compare(workspace, Compiler::Minicc, level, &expected))
+    Build::all("minicc", STRICT).try_for_each(|build| build.compare(workspace, &expected))
 }
 
 /// The assembler knows the encodings' limits, which the simulator does not.
 fn assemble_random(workspace: &Workspace, seed: u64) -> Outcome {
     workspace.write("k.c", generator::kernel(seed))?;
-    for level in ["-O0", "-O2"] {
-        Compiler::Minicc.compile(workspace, level)?;
-        workspace.run("llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=gfx942 --fatal-warnings -filetype=obj k.s -o k.o")?;
+    for build in Build::all("minicc", STRICT) {
+        build.compile(workspace)?;
+        let target = format!("-triple=amdgcn-amd-amdhsa -mcpu={}", build.chip);
+        workspace.run(&format!("llvm-mc {target} --fatal-warnings -filetype=obj k.s -o k.o"))?;
     }
     Ok(())
 }
 
 /// Deletes each `mnemonic` of each benchmark in turn. A compiler must cover paths that this launch
 /// does not take, so a few deletions do no harm; but most must draw the `report`.
-fn delete_each(workspace: &Workspace, compiler: Compiler, mnemonic: &str, report: &str) -> Outcome {
+fn delete_each(workspace: &Workspace, build: Build, mnemonic: &str, report: &str) -> Outcome {
     let (mut deleted, mut caught) = (0, 0);
     for path in benchmarks() {
         let launch = prepare(workspace, &fs::read(&path)?)?;
-        compiler.compile(workspace, &format!("-O2 {STRICT}"))?;
+        build.compile(workspace)?;
         let assembly = fs::read_to_string(workspace.path("k.s"))?;
         let lines: Vec<_> = assembly.lines().collect();
-        for at in (0..lines.len()).filter(|&at| lines[at].trim_start().starts_with(mnemonic)) {
+        for at in
+            (0..lines.len()).filter(|&at| lines[at].split_whitespace().next() == Some(mnemonic))
+        {
             let damaged = [&lines[..at], &lines[at + 1..]].concat().join("\n");
             deleted += 1;
             match simulate(&damaged, &mut launch.clone(), u64::MAX) {
