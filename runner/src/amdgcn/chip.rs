@@ -25,6 +25,8 @@ pub struct Chip {
     pub splits_registers: bool,
     /// Whether stores count on `vscnt` and not on `vmcnt`.
     pub counts_stores_apart: bool,
+    /// Whether a flat access keeps its place in the order of both counters.
+    pub orders_flat: bool,
     /// Whether a block spans two caches. Then a barrier orders global memory only if the accesses
     /// before it have finished, and the cache is invalidated after it.
     pub spans_caches: bool,
@@ -51,6 +53,7 @@ pub const CHIPS: &[Chip] = &[
         min_initial_sgprs: 0,
         splits_registers: false,
         counts_stores_apart: false,
+        orders_flat: false,
         spans_caches: false,
         hazards: hazards::GFX942,
         spellings: &[],
@@ -69,6 +72,7 @@ pub const CHIPS: &[Chip] = &[
         min_initial_sgprs: 16,
         splits_registers: true,
         counts_stores_apart: true,
+        orders_flat: true,
         spans_caches: true,
         hazards: hazards::GFX1100,
         spellings: &[

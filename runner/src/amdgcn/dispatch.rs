@@ -202,7 +202,7 @@ impl Device<'_> {
             if (self.chip.hazards.separates)(instruction) {
                 task.history = history;
             }
-            task.counters.check(instruction)?;
+            task.counters.check(instruction, self.chip)?;
             task.wave.line = instruction.line;
             task.next += 1;
             self.execute(instruction, task, lds)?;

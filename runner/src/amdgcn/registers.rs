@@ -81,13 +81,26 @@ impl fmt::Display for Name {
     }
 }
 
+/// A bit for each register, and then one for the high half of each of `v0` to `v255`.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct RegisterSet([u64; COUNT / 64]);
+pub struct RegisterSet([u64; (COUNT + A0 - V0) / 64]);
 
 impl RegisterSet {
+    /// One half of each register. Only plain vector registers have a high half of their own.
+    pub fn halves(span: Span, high: bool) -> Self {
+        let mut set = Self::default();
+        for register in span.registers() {
+            let bit =
+                if high && (V0..A0).contains(&register) { COUNT + register - V0 } else { register };
+            set.0[bit / 64] |= 1 << (bit % 64);
+        }
+        set
+    }
+
     pub fn first(&self) -> Option<Register> {
         let word = self.0.iter().position(|&bits| bits != 0)?;
-        Some(word * 64 + self.0[word].trailing_zeros() as usize)
+        let bit = word * 64 + self.0[word].trailing_zeros() as usize;
+        Some(if bit < COUNT { bit } else { bit - COUNT + V0 })
     }
 
     pub fn meets(&self, other: &Self) -> bool {
@@ -99,7 +112,7 @@ impl RegisterSet {
     }
 
     pub fn scalars(self) -> Self {
-        self & Span::new(0, V0).into()
+        Self(std::array::from_fn(|word| if word < V0 / 64 { self.0[word] } else { 0 }))
     }
 
     pub fn vectors(self) -> Self {
@@ -109,9 +122,7 @@ impl RegisterSet {
 
 impl From<Span> for RegisterSet {
     fn from(span: Span) -> Self {
-        let mut set = Self::default();
-        span.registers().for_each(|register| set.0[register / 64] |= 1 << (register % 64));
-        set
+        Self::halves(span, false) | Self::halves(span, true)
     }
 }
 

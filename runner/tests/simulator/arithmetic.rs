@@ -1,10 +1,14 @@
 //! What instructions compute, where that is more than one line of a table.
 
-use crate::{assembly, run};
+use crate::{assembly, rdna_assembly, run};
 
 /// `v4` in each of 64 lanes after `body`.
 fn lanes(body: &str) -> Vec<u32> {
-    let finish = "s_waitcnt 0 | s_mov_b64 exec, -1 | v_lshlrev_b32 v1, 2, v0 | global_store_dword v1, v4, s[2:3]";
+    lanes_on(assembly, body)
+}
+
+fn lanes_on(assembly: fn(&str) -> String, body: &str) -> Vec<u32> {
+    let finish = "s_waitcnt 0 | v_lshlrev_b32 v1, 2, v0 | global_store_dword v1, v4, s[2:3]";
     run(&assembly(&format!("{body} | {finish}")), 64, &[0; 64])
         .unwrap_or_else(|fault| panic!("{fault}"))
 }
@@ -42,6 +46,20 @@ fn constants_and_modifiers() {
         ("v_mov_b32 v4, 0x7f800001 | v_min_f32 v4, 1.0, v4 | v_bfe_u32 v4, v4, 22, 9", 0x1ff),
     ] {
         assert_eq!(lanes(&format!("v_mov_b32 v5, 0x87654321 | {body}"))[0], expected, "{body}");
+    }
+}
+
+#[test]
+fn halves_and_pairs_on_gfx1100() {
+    for (body, expected) in [
+        ("v_add_nc_u16 v4.h, v4.l, 1", 0x4322_4321),
+        ("v_cmpx_gt_u16 v4.h, v4.l | v_mov_b32 v4, 1 | s_mov_b32 exec_lo, -1", 1),
+        ("v_dual_mov_b32 v5, 7 :: v_dual_add_nc_u32 v4, 1, v5", 3),
+        ("scratch_store_b32 off, v4, off | scratch_load_d16_i8 v4, off, off offset:3", 0x8765_ff87),
+        ("s_mov_b32 s4, 1 | v_add_co_ci_u32 v4, null, v5, v5, s4", 5),
+    ] {
+        let body = format!("v_mov_b32 v4, 0x87654321 | v_mov_b32 v5, 2 | {body}");
+        assert_eq!(lanes_on(rdna_assembly, &body)[0], expected, "{body}");
     }
 }
 

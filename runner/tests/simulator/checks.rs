@@ -2,11 +2,15 @@
 //!
 //! In a case, `{wrong/right}` marks where the two differ.
 
-use crate::{assembly, run};
+use crate::{assembly, rdna_assembly, run};
 
-/// Runs two waves, with `v1` four times the thread's number and `v[2:3]` its word's address.
 fn check(report: &str, case: &str) {
-    let start = "v_lshlrev_b32 v1, 2, v0 | v_mad_u64_u32 v[2:3], s[14:15], v0, 4, s[2:3] | s_nop 7";
+    check_on(assembly, report, case);
+}
+
+/// Runs 128 threads, with `v1` four times the thread's number and `v[2:3]` its word's address.
+fn check_on(assembly: fn(&str) -> String, report: &str, case: &str) {
+    let start = "v_lshlrev_b32 v1, 2, v0 | v_mad_u64_u32 v[2:3], null, v0, 4, s[2:3] | s_nop 7";
     let (before, rest) = case.split_once('{').unwrap();
     let (choices, after) = rest.split_once('}').unwrap();
     let (wrong, right) = choices.split_once('/').unwrap();
@@ -78,6 +82,28 @@ fn hazards() {
     ] {
         check("missing 's_nop", case);
     }
+}
+
+#[test]
+fn rules_of_gfx1100() {
+    let check = |report, case: &str| check_on(rdna_assembly, report, case);
+    let (depctr, valu) = ("missing 's_waitcnt_depctr", "v_mov_b32 v6, 0 | s_nop 7 | ");
+    check(depctr, "v_rcp_f32 v4, v0 | s_waitcnt_depctr {0xffff/0xfff} | v_mov_b32 v5, v4");
+    check(depctr, &format!("v_rcp_f32 v4, v0 | {} {{/{valu}}} v_mov_b32 v5, v4", valu.repeat(5)));
+    check(depctr, "v_rcp_f32 v4, v0 | v_rcp_f32 v6, v0 | {/v_rcp_f32 v7, v0} | v_mov_b32 v5, v4");
+    check(depctr, "v_rcp_f32 v4, v0 | {/ds_read_b32 v6, v1} | v_mov_b32 v5, v4");
+    check(depctr, "v_rcp_f16 v4.h, v0.l | v_mov_b16 v5.l, v4.{h/l}");
+    check("overlaps a factor", "v_mad_u64_u32 {v[0:1]/v[4:5]}, null, v0, 3, 0");
+
+    let (load, store) = ("global_load_b32 v4, v1, s[2:3]", "global_store_b32 v1, v0, s[2:3]");
+    check("vmcnt(0)", &format!("{load} | {store} | s_waitcnt vmcnt({{1/0}}) | v_mov_b32 v5, v4"));
+    check("vmcnt(0)", "global_load_d16_hi_b16 v4, v1, s[2:3] | v_mov_b16 v4.{h/l}, 0");
+    check("vscnt", &format!("{store} | s_waitcnt{{ vmcnt(0)/_vscnt null, 0}} | s_barrier"));
+    check("missing 'buffer_gl0_inv'", &format!("s_barrier | buffer_gl{{1/0}}_inv | {load}"));
+    check("reaches memory", "v_add_f16 v4.l, 1.0, 1.0 | global_store_b{32/16} v1, v4, s[2:3]");
+
+    let fault = run(&rdna_assembly("").replace("count 15", "count 2"), 32, &[0]).unwrap_err();
+    assert_eq!(fault.message, "gfx1100 needs 16 user and system SGPRs");
 }
 
 #[test]

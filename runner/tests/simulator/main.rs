@@ -12,6 +12,12 @@ fn assembly(body: &str) -> String {
     include_str!("kernel.s").replace("BODY", &body.replace(" | ", "\n"))
 }
 
+/// The same for gfx1100.
+fn rdna_assembly(body: &str) -> String {
+    let own = ".amdhsa_wavefront_size32 1\n.amdhsa_user_sgpr_count 15";
+    assembly(body).replace("gfx942", "gfx1100").replace(".amdhsa_accum_offset 24", own)
+}
+
 /// Runs `assembly` on one block, and gives the buffer as it is afterwards.
 fn run(assembly: &str, threads: u32, words: &[u32]) -> Result<Vec<u32>, Fault> {
     let length = words.len();

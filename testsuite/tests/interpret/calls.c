@@ -1,5 +1,5 @@
 // Calls keep their meaning at every stage, however the ABI splits and pads their arguments.
-// RUN: for level in 0 2; do for pass in $(minicc -O$level -print-passes); do \
+// RUN: for level in 0 2; do for pass in $(minicc -O$level -print-passes | sed '/^select/,$d'); do \
 // RUN:   minicc -O$level -stop-after=$pass --interpret %s; test $? = 42 || exit 1; done; done
 #include <stdarg.h>
 

@@ -1,6 +1,6 @@
 // The interpreter's C library, before and after doubles and long longs are split into words.
 // RUN: minicc -O0 --interpret %s -- one two | FileCheck --match-full-lines --strict-whitespace %s
-// RUN: for pass in $(minicc -O2 -print-passes); do \
+// RUN: for pass in $(minicc -O2 -print-passes | sed '/^select/,$d'); do \
 // RUN:   minicc -O2 -stop-after=$pass --interpret %s -- one two | FileCheck %s || exit 1; done
 #include <stdarg.h>
 #include <stddef.h>

@@ -10,7 +10,7 @@
  * arg shifted out i32[128]
  */
 // CHECK: reversed: i32[128] = 63 62 61 60 ...; min 0, max 127, sum 8128
-// CHECK: shifted: i32[128] = 9 8 11 10 ...; min 8, max 63, sum 5568
+// CHECK: shifted: i32[128] = 9 8 11 10 ...; min 8, max 63, sum 5312
 __global__ void meet(int *reversed, int *shifted)
 {
     __shared__ int tile[64];

@@ -4,12 +4,12 @@
 // RUN:   not minicc -target gpu -D$fault --step-limit 10000 --run %s --dump out 2>&1 | \
 // RUN:   FileCheck --check-prefixes=$fault,CHECK %s || exit 1; done; test ! -e out
 
-/* kernel reverse
+/* kernel mirror
  * check grid=1,1,1 block=128,1,1
  * arg x in i32[128] range(1,100)
  * arg y out i32[128]
  */
-__global__ void reverse(int *x, int *y)
+__global__ void mirror(int *x, int *y)
 {
     __shared__ int tile[128];
     int i = threadIdx.x;
@@ -26,7 +26,10 @@ __global__ void reverse(int *x, int *y)
         // RACE: error: race on LDS
         __syncthreads();
 #endif
-    y[i] = tile[127 - i];
+#ifdef BARRIER
+    return;
+#endif
+    y[i] = tile[i < 64 ? i : 127 - i];
 #if defined BOUNDS
     // BOUNDS: error: 4-byte write out of bounds: offset 512 in the buffer 'y' of 512 bytes, in lane 63, in wave 1 of block 0,0,0
     y[i + 1] = 0;

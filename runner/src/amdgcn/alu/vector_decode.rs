@@ -27,7 +27,7 @@ impl VectorAlu {
     fn decode_plain(&mut self, name: &str, operands: &mut Operands) -> Result<(), String> {
         let Shape { sources: kinds, value, flag } = self.operation.shape;
         let mask_words = operands.chip.mask_words();
-        let is_high = operands.high_half();
+        let (is_high, half) = (value.is_some() && operands.high_half(), operands.half);
         let result = value.map(|kind| operands.vector_result(kind.words())).transpose()?;
         let result = result.unwrap_or_default();
         // A newer `v_cmpx` writes only EXEC.
@@ -47,6 +47,7 @@ impl VectorAlu {
                 (Kind::Flag, _) if mask_words == 2 => operands.scalar(Kind::Unsigned64)?.into(),
                 (Kind::Flag, _) => operands.scalar(Kind::Integer32)?.into(),
                 (_, 0) if name.starts_with("fmac") => {
+                    operands.half = half;
                     Written { high: is_high, ..operands.implied(result).into() }
                 }
                 _ => operands.source(kind, kind.words())?,

@@ -16,7 +16,7 @@ pub enum Queue {
     Scalar,
     /// Stores, on a chip that counts them apart.
     Store,
-    /// A flat access counts on both counters, and finishes early on the one that it does not use.
+    /// A flat access counts on both counters, and may finish early on the one that it does not use.
     FlatVector,
     FlatLds,
 }
@@ -28,8 +28,9 @@ impl Queue {
     pub fn of(access: &Access, chip: &Chip) -> &'static [Queue] {
         match (access.space, chip.counts_stores_apart && !access.has_result()) {
             (Space::Lds, _) => &[Queue::Lds],
-            (Space::Flat, false) => &[Queue::FlatVector, Queue::FlatLds],
-            (Space::Flat, true) => &[Queue::Store, Queue::FlatLds],
+            (Space::Flat, _) if !chip.orders_flat => &[Queue::FlatVector, Queue::FlatLds],
+            (Space::Flat, false) => &[Queue::Vector, Queue::Lds],
+            (Space::Flat, true) => &[Queue::Store, Queue::Lds],
             (_, false) => &[Queue::Vector],
             (_, true) => &[Queue::Store],
         }
@@ -92,9 +93,9 @@ impl Counters {
     }
 
     #[inline]
-    pub fn check(&self, instruction: &Instruction) -> Result<(), String> {
+    pub fn check(&self, instruction: &Instruction, chip: &Chip) -> Result<(), String> {
         if self.busy.meets(&instruction.reads) || self.busy.meets(&instruction.writes) {
-            return self.find_conflict(instruction);
+            return self.find_conflict(instruction, chip);
         }
         Ok(())
     }
@@ -110,19 +111,15 @@ impl Counters {
     }
 
     #[cold]
-    fn find_conflict(&self, instruction: &Instruction) -> Result<(), String> {
-        let own_queue = match &instruction.action {
-            Action::Access(Access { space: Space::Global | Space::Scratch, .. }) => {
-                Some(Queue::Vector)
-            }
-            Action::Access(Access { space: Space::Lds, .. }) | Action::Permute(_) => {
-                Some(Queue::Lds)
-            }
-            _ => None,
+    fn find_conflict(&self, instruction: &Instruction, chip: &Chip) -> Result<(), String> {
+        let own_queues = match &instruction.action {
+            Action::Access(access) => Queue::of(access, chip),
+            Action::Permute(_) => &[Queue::Lds],
+            _ => &[],
         };
         for load in self.outstanding.iter().rev() {
             // A load may overwrite the destination of one that is sure to finish first.
-            let follows = own_queue == Some(load.queue) && load.queue.is_in_order();
+            let follows = own_queues.contains(&load.queue) && load.queue.is_in_order();
             let read = (load.destination & instruction.reads).first().map(|at| (at, "read"));
             let written = (load.destination & instruction.writes).first().filter(|_| !follows);
             if let Some((register, verb)) = read.or(written.map(|at| (at, "overwritten"))) {

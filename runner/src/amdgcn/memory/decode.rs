@@ -44,6 +44,15 @@ fn split_half(suffix: &str) -> (&str, Option<u32>) {
     found.unwrap_or((suffix, None))
 }
 
+/// If the data is only in one half of a register that has halves: whether that is the high one.
+fn half_used(effect: &Effect, size: usize, chip: &Chip) -> Option<bool> {
+    match *effect {
+        Effect::Load { half, .. } => half.map(|shift| shift != 0),
+        Effect::Store { shift } if size <= 2 && chip.splits_registers => Some(shift != 0),
+        _ => None,
+    }
+}
+
 fn whole_words(suffix: &str) -> Option<usize> {
     match suffix {
         "dword" | "b32" => Some(4),
@@ -97,11 +106,16 @@ fn decode_vector(space: Space, name: &str, operands: &mut Operands) -> Decoded {
         Effect::Store { .. } => false,
         Effect::Atomic(_) => sc0 || glc,
     };
+    let half = half_used(&effect, size, operands.chip);
+    operands.half = half.filter(|_| has_result);
     let loaded = if has_result { operands.vector_result(words)? } else { Span::default() };
     let vector_base = if operands.off() { Span::default() } else { operands.vector(&[1, 2])? };
     let registers = match &mut effect {
         Effect::Load { .. } => loaded,
-        Effect::Store { .. } => operands.vector(&[words])?,
+        Effect::Store { .. } => {
+            operands.half = half;
+            operands.vector(&[words])?
+        }
         Effect::Atomic(Atomic { operand, expected, result, .. }) => {
             let data = operands.vector(&[if expected.is_some() { 2 * words } else { words }])?;
             (*operand, *result) = (Span::new(data.first, words), loaded);
@@ -142,12 +156,17 @@ fn decode_lds(name: &str, operands: &mut Operands) -> Decoded {
         _ => return Ok(None),
     };
     let words = size.div_ceil(4);
+    let half = half_used(&effect, size, operands.chip);
+    operands.half = half.filter(|_| is_load);
     let result = is_load.then(|| operands.vector_result(words * names.len())).transpose()?;
     let address = operands.vector(&[1])?;
     let pieces = names.iter().enumerate().map(|(at, name)| {
         let registers = match result {
             Some(result) => Span::new(result.first + at * words, words),
-            None => operands.vector(&[words])?,
+            None => {
+                operands.half = half;
+                operands.vector(&[words])?
+            }
         };
         Ok(Piece { offset: operands.number(name)?.unwrap_or(0).wrapping_mul(unit), registers })
     });

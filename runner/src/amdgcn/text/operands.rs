@@ -40,6 +40,8 @@ pub struct Operands<'a> {
     pub index: usize,
     pub reads: RegisterSet,
     pub writes: RegisterSet,
+    /// Set if the next register is used only in one half: the high one, if true.
+    pub half: Option<bool>,
     operands: VecDeque<&'a str>,
     modifiers: Vec<&'a str>,
     symbols: &'a Symbols<'a>,
@@ -54,7 +56,7 @@ impl<'a> Operands<'a> {
             operands.push_back(modifiers.remove(0));
         }
         let (reads, writes) = Default::default();
-        Self { chip, text, index, reads, writes, operands, modifiers, symbols }
+        Self { chip, text, index, reads, writes, half: None, operands, modifiers, symbols }
     }
 
     pub fn finish(&self) -> Result<(), String> {
@@ -83,12 +85,13 @@ impl<'a> Operands<'a> {
 
     /// Takes the `.l` or `.h` off the next operand, and says whether it was `.h`.
     pub fn high_half(&mut self) -> bool {
-        self.operands.front_mut().is_some_and(strip_half)
+        self.half = self.operands.front_mut().and_then(strip_half);
+        self.half == Some(true)
     }
 
     /// Records an operand that the instruction reads without naming it.
     pub fn implied(&mut self, span: Span) -> Operand {
-        self.reads |= span;
+        self.reads = self.reads | self.touched(span);
         Operand::Registers(span)
     }
 
@@ -97,20 +100,20 @@ impl<'a> Operands<'a> {
             return Ok(Span::new(NULL, words.min(2)));
         }
         let span = self.registers(false, &[words])?;
-        self.writes |= span;
+        self.writes = self.writes | self.touched(span);
         Ok(span)
     }
 
     pub fn vector_result(&mut self, words: usize) -> Result<Span, String> {
         let span = self.registers(true, &[words])?;
-        self.writes |= span;
+        self.writes = self.writes | self.touched(span);
         Ok(span)
     }
 
     /// Vector registers that are read, as many as one of the `widths`.
     pub fn vector(&mut self, widths: &[usize]) -> Result<Span, String> {
         let span = self.registers(true, widths)?;
-        self.reads |= span;
+        self.reads = self.reads | self.touched(span);
         Ok(span)
     }
 
@@ -145,7 +148,8 @@ impl<'a> Operands<'a> {
         let neg = unwrap("-", "") || unwrap("neg(", ")");
         let abs = unwrap("|", "|") || unwrap("abs(", ")");
         let sext = unwrap("sext(", ")");
-        let high = strip_half(&mut text);
+        self.half = strip_half(&mut text);
+        let high = self.half == Some(true);
         Ok(Written { operand: self.operand(text, kind, words)?, neg, abs, sext, high })
     }
 
@@ -180,6 +184,10 @@ impl<'a> Operands<'a> {
         Ok(list)
     }
 
+    fn touched(&mut self, span: Span) -> RegisterSet {
+        self.half.take().map_or(span.into(), |high| RegisterSet::halves(span, high))
+    }
+
     fn next(&mut self) -> Result<&'a str, String> {
         self.operands.pop_front().ok_or_else(|| "an operand is missing".to_owned())
     }
@@ -211,8 +219,8 @@ impl<'a> Operands<'a> {
     }
 }
 
-fn strip_half(text: &mut &str) -> bool {
+fn strip_half(text: &mut &str) -> Option<bool> {
     let is_high = text.ends_with(".h");
-    *text = text.strip_suffix(if is_high { ".h" } else { ".l" }).unwrap_or(text);
-    is_high
+    *text = text.strip_suffix(if is_high { ".h" } else { ".l" })?;
+    Some(is_high)
 }
