@@ -6,13 +6,11 @@ use super::convert::Purpose;
 use super::{Checked, Sema, Typed, atomic, library, numeric};
 use crate::ast::{self, ExprKind as Syntax};
 use crate::tree::{ExprKind, Intrinsic};
-use crate::types::{Floating, Kind, Rank, Type};
+use crate::types::{Floating, Kind, Qualifiers, Rank, Type};
 use minicc_mid::ir::{Align, GridQuery, Op, ShuffleMode};
 
 /// The width of a shuffle that names none, on every chip.
 const WARP_SIZE: u64 = 32;
-use crate::types::{Floating, Kind, Qualifiers, Rank, Type};
-use minicc_mid::ir::{Align, Op, ShuffleMode};
 
 #[derive(Clone, Copy)]
 enum Builtin {
@@ -83,20 +81,14 @@ fn find(name: &str) -> Option<(Builtin, usize, usize)> {
 /// The kernel dialect's functions that C cannot declare, because they take several types.
 fn find_in_dialect(name: &str) -> Option<(Builtin, usize, usize)> {
     Some(match name {
-<<<<<<< HEAD
-        "__shfl_xor" => (Builtin::LaneShuffle(ShuffleMode::Xor), 3, 3),
-        "__shfl_up" => (Builtin::LaneShuffle(ShuffleMode::Up), 3, 3),
-        "__shfl_down" => (Builtin::LaneShuffle(ShuffleMode::Down), 3, 3),
         "min" => (Builtin::Numeric(numeric::Builtin::Extreme(ast::BinaryOp::Lt)), 2, 2),
         "max" => (Builtin::Numeric(numeric::Builtin::Extreme(ast::BinaryOp::Gt)), 2, 2),
-=======
         // As a builtin, its errors point to the call and not into the prelude.
         "__syncthreads" => (Builtin::Plain(Intrinsic::Barrier), 0, 0),
         "__shfl" => (Builtin::LaneShuffle(ShuffleMode::Index), 2, 3),
         "__shfl_xor" => (Builtin::LaneShuffle(ShuffleMode::Xor), 2, 3),
         "__shfl_up" => (Builtin::LaneShuffle(ShuffleMode::Up), 2, 3),
         "__shfl_down" => (Builtin::LaneShuffle(ShuffleMode::Down), 2, 3),
->>>>>>> 0593b69 (Add the CUDA and HIP headers: mathematics, printf, vectors, halves, votes and intrinsics)
         _ => atomic::find_in_dialect(name)
             .map(|(builtin, count)| (Builtin::Atomic(builtin), count, count))?,
     })
