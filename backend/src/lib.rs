@@ -6,6 +6,7 @@ mod amdgcn;
 mod arm;
 mod assembly;
 mod combine;
+mod divide;
 mod legalize;
 mod machine;
 mod passes;
@@ -20,11 +21,12 @@ pub use settings::{Level, Settings};
 pub use target::Target;
 
 /// Every file of rules in the compiler. A test fails if one in the source tree is not listed.
-pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 6] = [
+pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 7] = [
     &minicc_mid::passes::simplify::INTEGER_RULES,
     &minicc_mid::passes::simplify::FLOAT_RULES,
     &legalize::FLOAT_EXPANSIONS,
     &legalize::I64_EXPANSIONS,
     &legalize::INTEGER_EXPANSIONS,
+    &arm::soft_float::SOFT_FLOAT_RULES,
     &combine::GPU_COMBINES,
 ];

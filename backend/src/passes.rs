@@ -6,12 +6,10 @@ use crate::amdgcn::chip::Chip;
 use crate::amdgcn::inputs::SharedMemory;
 use crate::legalize::{self, control_flow};
 use crate::machine::{Bank, MFunction, branches};
-use crate::{Level, Settings, amdgcn, arm, combine, regalloc};
-use minicc_mid::ir::{Error, Function, Module};
+use crate::{Level, Settings, amdgcn, arm, combine, divide, regalloc};
+use minicc_mid::ir::{Error, Function, Inst, Module};
 use minicc_mid::passes::inline::Limits;
-use minicc_mid::passes::{
-    dead_code, dead_symbols, inline, promote_locals, reassociate, simplify, simplify_cfg,
-};
+use minicc_mid::passes::*;
 
 pub struct Pass<Run> {
     pub name: &'static str,
@@ -23,7 +21,10 @@ pub struct Pass<Run> {
 pub enum When {
     Always,
     Optimizing,
+    /// Optimizing, and willing to make the code larger.
+    ForSpeed,
     Arm,
+    OptimizingArm,
     Gpu,
 }
 
@@ -56,14 +57,30 @@ const PROMOTE_LOCALS: Pass<OnIr> =
     pass("promote-locals", Optimizing, Each(|func, _| promote_locals::run(func)));
 const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code::run(func)));
 
-/// Runs on each function, and again on each that inlining changes.
+/// Runs on each function, and again on each that inlining or unrolling changes.
 pub const CLEANUP: &[Pass<OnIr>] =
     &[SIMPLIFY, SIMPLIFY_CFG, PROMOTE_LOCALS, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
 
 pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("inline", Always, Whole(inline_calls)),
     pass("dead-symbols", Always, Whole(|module, _| dead_symbols::run(module))),
+    pass("thread-jumps", Optimizing, Each(|func, _| thread_jumps::run(func))),
+    pass("rotate", Optimizing, Each(rotate_loops)),
+    SIMPLIFY,
+    SIMPLIFY_CFG,
+    pass("unroll", ForSpeed, Each(unroll_loops)),
+    pass("forward-loads", Optimizing, Whole(|module, _| forward_loads::run(module))),
     pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),
+    pass(
+        "hoist",
+        Optimizing,
+        Whole(|module, settings| {
+            hoist::run(module, &|func, value| legalize::is_cheap(func, value, settings.target))
+        }),
+    ),
+    SIMPLIFY,
+    SIMPLIFY_CFG,
+    DEAD_CODE,
 ];
 
 pub const LEGALIZATION: &[Pass<OnIr>] = &[
@@ -74,7 +91,21 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         Always,
         Each(|func, settings| legalize::memory::run(func, settings.target)),
     ),
-    pass("lower-switch", Always, Each(|func, _| control_flow::lower_switches(func))),
+    pass(
+        "lower-switch",
+        Always,
+        Each(|func, settings| control_flow::lower_switches(func, !settings.target.is_gpu())),
+    ),
+    pass(
+        "divide-by-constants",
+        ForSpeed,
+        Each(|func, settings| divide::run(func, settings.target)),
+    ),
+    pass(
+        "float-shortcuts",
+        OptimizingArm,
+        Each(|func, settings| arm::soft_float::run(func, settings.promote_half)),
+    ),
     pass(
         "promote-half",
         Always,
@@ -102,6 +133,7 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
     ),
     pass("combine", Optimizing, Each(|func, settings| combine::run(func, settings.target))),
     DEAD_CODE,
+    pass("prepare", OptimizingArm, Each(|func, _| arm::prepare::run(func))),
     pass("structurize", Gpu, Each(|func, _| amdgcn::structurize::run(func))),
     pass("split-edges", Always, Each(|func, _| control_flow::split_edges(func))),
 ];
@@ -117,7 +149,7 @@ pub fn select(module: &Module, settings: &Settings) -> Result<Vec<MFunction>, Er
             .map(|func| amdgcn::select::run(func, &module.symbols, &shared, settings.target.chip()))
             .collect()
     } else {
-        functions.map(|func| arm::select::run(func, &module.symbols)).collect()
+        functions.map(|func| arm::select::run(func, &module.symbols, settings.target)).collect()
     }
 }
 
@@ -143,6 +175,7 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
     ),
     pass("frame", Gpu, Fallible(|func, settings| amdgcn::frame::run(func, settings.target.chip()))),
     pass("tidy-branches", Always, Plain(branches::tidy)),
+    pass("peephole", OptimizingArm, Plain(arm::peephole::run)),
     pass("narrow", Arm, Plain(arm::narrow::run)),
     pass("waits", Gpu, ForChip(amdgcn::waits::run)),
     pass("hazards", Gpu, ForChip(amdgcn::hazards::run)),
@@ -153,6 +186,8 @@ impl When {
         match self {
             Always => true,
             Optimizing => settings.level != Level::O0,
+            ForSpeed => settings.level == Level::O2,
+            OptimizingArm => Optimizing.holds(settings) && Arm.holds(settings),
             Arm => !settings.target.is_gpu(),
             Gpu => settings.target.is_gpu(),
         }
@@ -170,13 +205,32 @@ fn inline_calls(module: &mut Module, settings: &Settings) {
         Level::O1 | Level::Os => Limits::FOR_SIZE,
         Level::O2 => Limits::FOR_SPEED,
     };
-    inline::run(module, limits, |func| {
-        for pass in CLEANUP.iter().filter(|pass| pass.when.holds(settings)) {
-            if let Each(run) = pass.run {
-                run(func, settings);
-            }
-        }
+    inline::run(module, limits, |func| clean_up(func, settings));
+}
+
+fn rotate_loops(func: &mut Function, settings: &Settings) {
+    rotate::run(func, if settings.level == Level::O2 { 12 } else { 1 });
+}
+
+/// On a GPU an array stays in registers only if every loop over it is unrolled. On ARM a loop of
+/// calls, as soft float is, would gain little for its size.
+fn unroll_loops(func: &mut Function, settings: &Settings) {
+    let (limit, dear) = if settings.target.is_gpu() { (1000, 1) } else { (100, 12) };
+    let is_dear = |func: &Function, value| {
+        matches!(func[value], Inst::Call(_))
+            || (func.as_pure(value).is_some() && !legalize::is_cheap(func, value, settings.target))
+    };
+    unroll::run(func, limit, &|func, value| if is_dear(func, value) { dear } else { 1 }, |func| {
+        clean_up(func, settings)
     });
+}
+
+fn clean_up(func: &mut Function, settings: &Settings) {
+    for pass in CLEANUP.iter().filter(|pass| pass.when.holds(settings)) {
+        if let Each(run) = pass.run {
+            run(func, settings);
+        }
+    }
 }
 
 fn allocate_bank(func: &mut MFunction, bank: Bank, settings: &Settings) -> Outcome {

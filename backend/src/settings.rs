@@ -21,6 +21,8 @@ impl Level {
 pub struct Settings {
     pub target: Target,
     pub level: Level,
+    /// On ARM, computes half through float at every level.
+    pub promote_half: bool,
     /// Gives each function, or each variable, a section of its own, for the linker to drop.
     pub function_sections: bool,
     pub data_sections: bool,
@@ -37,6 +39,7 @@ impl Settings {
         Self {
             target,
             level,
+            promote_half: false,
             function_sections: false,
             data_sections: false,
             print_after: Vec::new(),

@@ -3,9 +3,10 @@
 //! The front end's constant expressions, the optimizer and the interpreter all come here, so they
 //! cannot disagree. No host float is involved.
 
-use crate::ir::{FastMath, Op, Type};
+use crate::ir::{FastMath, Function, Op, Type, Value};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use rustc_hash::FxHashMap;
 
 /// Evaluates `$body` with `$format` naming the software float for the type `$ty`.
 macro_rules! with_format {
@@ -99,6 +100,26 @@ pub fn evaluate(op: Op, ty: Type, from: Type, args: &[u64]) -> Option<u64> {
         _ => with_format!(from, F => arithmetic(op, ty, [a, b, c].map(|x| F::from_bits(x.into())))),
     };
     Some(bits & ty.mask())
+}
+
+/// The bits of `value`, if they follow in a few steps from constants and the `known` values.
+pub fn evaluate_under(func: &Function, value: Value, known: &FxHashMap<Value, u64>) -> Option<u64> {
+    fn walk(
+        func: &Function,
+        value: Value,
+        known: &FxHashMap<Value, u64>,
+        depth: u32,
+    ) -> Option<u64> {
+        let Some(pure) = func.as_pure(value) else {
+            return func.as_bits(value).or_else(|| known.get(&value).copied());
+        };
+        let mut args = [0; 3];
+        for (bits, &operand) in args.iter_mut().zip(pure.operands()) {
+            *bits = walk(func, operand, known, depth.checked_sub(1)?)?;
+        }
+        evaluate(pure.op, func.ty(value), func.ty(pure.args[0]), &args)
+    }
+    walk(func, value, known, 4)
 }
 
 /// Whether the IR says what `op` gives for these operands. `evaluate` gave the `result`.

@@ -4,8 +4,8 @@
 //! placeholder becomes a block parameter and asks the predecessors in turn. Parameters that can
 //! only ever hold one value are then removed.
 
-use crate::analysis::Cfg;
-use crate::ir::{Block, Function, Inst, Loc, Terminator, Type, Value};
+use crate::analysis::{Cfg, Dominators};
+use crate::ir::{Block, Edge, Function, Inst, Loc, Terminator, Type, Value};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -138,4 +138,42 @@ pub fn retain_params(func: &mut Function, keep: impl Fn(&Function, Value) -> boo
         params.retain(|&param| keep(func, param));
         func.blocks[block].params = params;
     }
+}
+
+/// Sends some edges into `to` through one new block.
+pub fn funnel(func: &mut Function, to: Block, edges: &[(Block, u32)]) {
+    let (between, loc) = (func.new_block(), func.blocks[to].terminator.loc);
+    let args = func.blocks[to]
+        .params
+        .clone()
+        .into_iter()
+        .map(|param| func.add_param(between, func.ty(param), loc))
+        .collect();
+    func.blocks[between].terminator = Terminator::jump(Edge { to, args }, loc);
+    edges
+        .iter()
+        .for_each(|&(from, index)| func.blocks[from].terminator.edges[index as usize].to = between);
+}
+
+/// Makes each loop's only entry a block that does nothing but jump to it. Tells whether there are loops.
+pub fn add_preheaders(func: &mut Function) -> bool {
+    let cfg = Cfg::of(func);
+    let mut reentered =
+        cfg.order().iter().copied().filter(|&block| cfg.is_reentered(block)).peekable();
+    if reentered.peek().is_none() {
+        return false;
+    }
+    let (dominators, incoming) = (Dominators::new(&cfg), incoming_edges(func));
+    for header in reentered {
+        let entries: Vec<_> = incoming[header]
+            .iter()
+            .copied()
+            .filter(|edge| !dominators.dominates(header, edge.0))
+            .collect();
+        if entries.len() < incoming[header].len() {
+            funnel(func, header, &entries);
+        }
+    }
+    remove_redundant_params(func);
+    true
 }

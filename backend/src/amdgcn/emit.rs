@@ -6,16 +6,15 @@ use super::inputs::SharedMemory;
 use super::opcodes::{MASK, S_ADD_U32, S_WAITCNT};
 use super::{EXEC, VCC};
 use crate::assembly::{Elf, label, mnemonic, symbol_name, written_operands};
-use crate::machine::branches::layout;
+use crate::machine::branches::{extents, layout};
 use crate::machine::*;
-use cranelift_entity::SecondaryMap;
-use minicc_mid::ir::{Align, Block};
+use minicc_mid::ir::Align;
 use std::fmt::{self, Display, Formatter};
 
 /// A branch reaches 128 KiB either way. No instruction is longer than 8 bytes, and a block's
 /// branches, even far ones, are no longer than this many instructions.
-const BRANCH_REACH: usize = (128 << 10) / 8;
-const BRANCHES_LENGTH: usize = 7;
+const BRANCH_REACH: u64 = (128 << 10) / 8;
+const BRANCHES_LENGTH: u64 = 7;
 
 pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
     let (module, target) = (elf.module, elf.settings.target);
@@ -54,12 +53,8 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
 fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
     elf.begin_function(f, func.symbol, Align::new(if func.kernel.is_some() { 256 } else { 4 }))?;
     let layout = layout(func);
-    let mut span: SecondaryMap<Block, (usize, usize)> = SecondaryMap::new();
-    layout.iter().fold(0, |start, placed| {
-        span[placed.block] =
-            (start, start + func.blocks[placed.block].insts.len() + BRANCHES_LENGTH);
-        span[placed.block].1
-    });
+    let span =
+        extents(&layout, |placed| func.blocks[placed.block].insts.len() as u64 + BRANCHES_LENGTH);
     for placed in layout {
         let here = label(func.symbol, placed.block);
         if placed.needs_label {
@@ -69,7 +64,7 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
         for (index, (condition, to)) in placed.branches.into_iter().enumerate() {
             let target = label(func.symbol, to);
             match condition {
-                _ if span[placed.block].1.abs_diff(span[to].0) + BRANCHES_LENGTH
+                _ if span[placed.block].end.abs_diff(span[to].start) + BRANCHES_LENGTH
                     >= BRANCH_REACH =>
                 {
                     far_branch(f, condition, target, format_args!("{here}_{index}"))

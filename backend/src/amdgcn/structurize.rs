@@ -7,7 +7,7 @@ use crate::legalize::control_flow::{lower_switches, replace_params};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Dominators};
 use minicc_mid::ir::*;
-use minicc_mid::ssa::{clear_unreachable_blocks, incoming_edges, remove_redundant_params};
+use minicc_mid::ssa::{clear_unreachable_blocks, funnel, incoming_edges, remove_redundant_params};
 
 pub fn run(func: &mut Function) {
     // A truth value is a mask in scalar registers, which lanes that come at different times would
@@ -23,7 +23,7 @@ pub fn run(func: &mut Function) {
         dominators = Dominators::new(&cfg);
         let Some(entries) = irreducible_entries(&cfg, &dominators) else { break };
         add_dispatcher(func, &entries);
-        lower_switches(func);
+        lower_switches(func, false);
     }
     let incoming = incoming_edges(func);
     for &header in cfg.order() {
@@ -168,19 +168,4 @@ fn add_dispatcher(func: &mut Function, entries: &[Block]) {
     let cases = (0..entries.len() as u64 - 1).collect();
     func.blocks[dispatcher].terminator =
         Terminator { kind: Exit::Switch(selector, cases), edges: onward.into(), loc };
-}
-
-/// Sends some edges into `to` through one new block.
-fn funnel(func: &mut Function, to: Block, edges: &[(Block, u32)]) {
-    let (between, loc) = (func.new_block(), func.blocks[to].terminator.loc);
-    let args = func.blocks[to]
-        .params
-        .clone()
-        .into_iter()
-        .map(|param| func.add_param(between, func.ty(param), loc))
-        .collect();
-    func.blocks[between].terminator = Terminator::jump(Edge { to, args }, loc);
-    edges
-        .iter()
-        .for_each(|&(from, index)| func.blocks[from].terminator.edges[index as usize].to = between);
 }

@@ -64,9 +64,7 @@ impl Arm<'_> {
                 }
             }
         }
-        operands.extend(
-            self.words(value).into_iter().zip(0..).map(|(part, index)| part.write().pinned(index)),
-        );
+        operands.extend(self.pinned_words(value, 0).map(Operand::written));
         self.out.emit(opcode, operands);
     }
 
@@ -78,11 +76,17 @@ impl Arm<'_> {
     }
 
     pub fn return_(&mut self, result: Option<Value>) {
-        let words = result.map(|result| self.words(result)).unwrap_or_default();
-        self.out.emit(
-            &RETURN,
-            words.into_iter().zip(0..).map(|(part, index)| part.read().pinned(index)),
-        );
+        let operands = result.map(|result| self.pinned_words(result, 0));
+        self.out.emit(&RETURN, operands.into_iter().flatten());
+    }
+
+    /// Reads of a value's words, from the registers that start at `first`.
+    pub fn pinned_words(
+        &mut self,
+        value: Value,
+        first: u8,
+    ) -> impl Iterator<Item = Operand> + use<> {
+        self.words(value).into_iter().zip(first..).map(|(part, index)| part.read().pinned(index))
     }
 
     pub fn receive_parameters(&mut self) {

@@ -3,9 +3,9 @@
 use super::opcodes::*;
 use crate::Target;
 use crate::assembly::{Elf, label, mnemonic, symbol_plus, written_operands};
-use crate::machine::branches::layout;
+use crate::machine::branches::{Placed, extents, layout};
 use crate::machine::*;
-use minicc_mid::ir::Align;
+use minicc_mid::ir::{Align, Block};
 use std::fmt::{self, Formatter};
 
 const REGISTER_NAMES: [&str; 16] = [
@@ -13,9 +13,12 @@ const REGISTER_NAMES: [&str; 16] = [
     "pc",
 ];
 
-/// A conditional branch reaches 1 MiB, which is this many instructions at the least. In a function
-/// that may be longer, an IT block makes the unconditional branch conditional, which reaches 16.
-const CONDITIONAL_REACH: usize = 1 << 18;
+/// How many bytes forward each kind of branch reaches. Beyond a conditional one's reach, an IT block
+/// makes the unconditional branch conditional, which reaches 16 MiB.
+const CONDITIONAL_REACH: u64 = 1 << 20;
+const COMPARE_AND_BRANCH_REACH: u64 = 126;
+const BYTE_TABLE_REACH: u64 = 510;
+const HALFWORD_TABLE_REACH: u64 = 131_070;
 
 pub fn register_name(index: u8) -> &'static str {
     REGISTER_NAMES[usize::from(index)]
@@ -46,22 +49,60 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
     elf.data(f)
 }
 
+/// No fewer bytes than an instruction takes. Assembly text may hold directives, so it gets a margin.
+fn longest(func: &MFunction, inst: &MInst) -> u64 {
+    match inst.operands.first() {
+        Some(&Operand::Text(index)) => {
+            BYTE_TABLE_REACH + 4 * func.texts[index as usize].len() as u64
+        }
+        _ => 4,
+    }
+}
+
 fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
     elf.begin_function(f, func.symbol, Align::new(2))?;
-    let in_texts: usize = func.texts.iter().map(|text| text.lines().count()).sum();
-    let is_long =
-        func.instructions().count() + 2 * func.blocks.len() + in_texts >= CONDITIONAL_REACH;
-    for placed in layout(func) {
-        if placed.needs_label {
-            writeln!(f, "{}:", label(func.symbol, placed.block))?;
+    let layout = layout(func);
+    let extents = extents(&layout, |placed| {
+        let MBlock { insts, edges, .. } = &func.blocks[placed.block];
+        insts.iter().map(|inst| longest(func, inst)).sum::<u64>() + 6 * edges.len() as u64
+    });
+    for (position, Placed { block, needs_label, branches }) in layout.iter().enumerate() {
+        if *needs_label {
+            writeln!(f, "{}:", label(func.symbol, *block))?;
         }
-        func.blocks[placed.block]
-            .insts
-            .iter()
-            .try_for_each(|inst| instruction(f, elf, func, inst))?;
-        for (condition, to) in placed.branches {
+        // How far ahead a block starts, from before this one's branches.
+        let end = extents[*block].end - 6 * func.blocks[*block].edges.len() as u64;
+        let ahead = |to: Block| extents[to].start.checked_sub(end).filter(|_| to != *block);
+        let (mut insts, mut branches) = (&func.blocks[*block].insts[..], &branches[..]);
+        let mut ending = None;
+        match (insts, branches) {
+            ([body @ .., last], _) if last.is(&TABLE_JUMP) => {
+                let targets: Vec<_> =
+                    func.blocks[*block].edges.iter().map(|edge| edge.to).collect();
+                let reach = targets.iter().try_fold(0, |reach, &to| Some(ahead(to)?.max(reach)));
+                (insts, ending) =
+                    (body, Some(table_jump(func, *block, first_register(last), &targets, reach)));
+            }
+            ([body @ .., last], [(Some(condition), to), rest @ ..])
+                if is_zero_test(last) && [EQ, !EQ].contains(condition) && ahead(*to).is_some_and(|it| it <= COMPARE_AND_BRANCH_REACH)
+                    // It cannot branch to the very next instruction.
+                    && layout[position + 1].block != *to && !func.blocks[layout[position + 1].block].insts.is_empty() =>
+            {
+                let name = if *condition == EQ { "cbz" } else { "cbnz" };
+                (insts, branches) = (body, rest);
+                ending = Some(format!(
+                    "\t{name}\t{}, {}\n",
+                    first_register(last),
+                    label(func.symbol, *to)
+                ));
+            }
+            _ => {}
+        }
+        insts.iter().try_for_each(|inst| instruction(f, elf, func, inst))?;
+        f.write_str(&ending.unwrap_or_default())?;
+        for &(condition, to) in branches {
             let condition = condition.map_or("", |condition| condition.0);
-            if is_long && !condition.is_empty() {
+            if !condition.is_empty() && end.abs_diff(extents[to].start) + 12 >= CONDITIONAL_REACH {
                 writeln!(f, "\tit\t{condition}")?;
             }
             writeln!(f, "\tb{condition}\t{}", label(func.symbol, to))?;
@@ -70,12 +111,57 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
     elf.end_function(f, func.symbol)
 }
 
+fn first_register(inst: &MInst) -> &'static str {
+    register_name(inst.registers().find_map(|register| register.index).expect("it has a register"))
+}
+
+fn is_zero_test(inst: &MInst) -> bool {
+    inst.is(&CMP)
+        && matches!(
+            inst.operands[..],
+            [Operand::Reg(RegOperand { index: Some(0..8), .. }), Operand::Imm(0)]
+        )
+}
+
+/// A table of short distances if every target lies within `reach` ahead, and else of addresses.
+fn table_jump(
+    func: &MFunction,
+    block: Block,
+    index: &str,
+    targets: &[Block],
+    reach: Option<u64>,
+) -> String {
+    let table = format!("{}_table", label(func.symbol, block));
+    let distance =
+        |size, to| format!("\t.{size}byte\t({} - {table}) / 2\n", label(func.symbol, to));
+    let (jump, entries): (_, String) = match reach {
+        Some(..=BYTE_TABLE_REACH) => {
+            (format!("tbb\t[pc, {index}]"), targets.iter().map(|&to| distance("", to)).collect())
+        }
+        Some(..=HALFWORD_TABLE_REACH) => (
+            format!("tbh\t[pc, {index}, lsl #1]"),
+            targets.iter().map(|&to| distance("2", to)).collect(),
+        ),
+        _ => (
+            format!("adr.w\tip, {table}\n\tldr\tpc, [ip, {index}, lsl #2]\n\t.p2align\t2"),
+            targets
+                .iter()
+                .map(|&to| format!("\t.word\t{} + 1\n", label(func.symbol, to)))
+                .collect(),
+        ),
+    };
+    format!("\t{jump}\n{table}:\n{entries}\t.p2align\t1\n")
+}
+
 fn instruction(f: &mut Formatter, elf: &Elf, func: &MFunction, inst: &MInst) -> fmt::Result {
     if let [Operand::Text(index), ..] = inst.operands[..] {
         return writeln!(f, "\t{}", func.texts[index as usize]);
     }
     mnemonic(f, inst, |usual| usual)?;
     for (index, operand) in written_operands(inst).enumerate() {
+        if let Operand::Modifier(POST_INDEX, Some(step)) = operand {
+            return writeln!(f, "], #{step}");
+        }
         f.write_str(match index {
             0 if inst.has(LIST) => "\t{",
             0 => "\t",

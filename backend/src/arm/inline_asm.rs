@@ -5,6 +5,7 @@ use super::emit::{register_name, register_number};
 use super::opcodes::TEXT;
 use super::select::Arm;
 use super::{FP, IP, LR, register};
+use crate::Target;
 use crate::assembly::symbol_plus;
 use crate::machine::*;
 use minicc_mid::ir::*;
@@ -23,40 +24,58 @@ impl Arm<'_> {
         self.out.emit(&TEXT, [index].into_iter().chain(operands));
     }
 
-    /// A loop of exclusive accesses, with the address in r1 and the old contents in r0.
+    /// A loop of exclusive accesses. The address is in r6, the old contents come to r0, and the
+    /// operands are in r2 and r4; the high half of an `i64` is in the next register.
     pub fn atomic(&mut self, value: Value) -> Result<(), Error> {
-        let size = match self.func.ty(value) {
+        let ty = self.func.ty(value);
+        let size = match ty {
             Type::I8 => "b",
             Type::I16 => "h",
             Type::I32 => "",
+            Type::I64 if self.target == Target::ArmLinux => "d",
             _ => return self.out.unsupported("an atomic operation on a float or on 8 bytes"),
         };
-        let store = |new| format!("strex{size}\tip, {new}, [r1]\n\tcmp\tip, #0\n\tbne\t1b");
-        let update = |mnemonic| format!("{mnemonic}\tr3, r0, r2\n\t{}", store("r3"));
+        let halves = 0..ty.bytes().div_ceil(4);
+        let registers =
+            |first| halves.clone().map(|half| format!("r{}, ", first + half)).collect::<String>();
+        let each_half = |line: &dyn Fn(u32) -> String| {
+            halves.clone().map(|half| line(half) + "\n\t").collect::<String>()
+        };
+        let update = |mnemonics: [&str; 2]| {
+            each_half(&|half| {
+                format!("{}\tr{}, r{half}, r{}", mnemonics[half as usize], 4 + half, 2 + half)
+            })
+        };
         let body = match self.func[value] {
-            Inst::Atomic { op: AtomicOp::Exchange, .. } => store("r2"),
-            Inst::Atomic { op: AtomicOp::Add, .. } => update("add"),
-            Inst::Atomic { op: AtomicOp::And, .. } => update("and"),
-            Inst::Atomic { op: AtomicOp::Or, .. } => update("orr"),
-            Inst::Atomic { op: AtomicOp::Xor, .. } => update("eor"),
+            Inst::Atomic { op: AtomicOp::Exchange, .. } => {
+                each_half(&|half| format!("mov\tr{}, r{}", 4 + half, 2 + half))
+            }
+            Inst::Atomic { op: AtomicOp::Add, .. } => update(["adds", "adc"]),
+            Inst::Atomic { op: AtomicOp::And, .. } => update(["and"; 2]),
+            Inst::Atomic { op: AtomicOp::Or, .. } => update(["orr"; 2]),
+            Inst::Atomic { op: AtomicOp::Xor, .. } => update(["eor"; 2]),
             _ => {
-                let unused_bits = 32 - self.func.ty(value).bits();
-                format!(
-                    "eor\tip, r0, r2\n\tlsls\tip, ip, #{unused_bits}\n\tbne\t2f\n\t{}\n2:",
-                    store("r3")
-                )
+                let unused_bits = 32 - ty.bits().min(32);
+                each_half(&|half| {
+                    format!(
+                        "eor\tip, r{half}, r{}\n\tlsls\tip, ip, #{unused_bits}\n\tbne\t2f",
+                        2 + half
+                    )
+                })
             }
         };
-        let mut operands =
-            vec![self.word(value).write().pinned(0), register(3).written().implicit()];
-        operands.extend(
-            self.func[value]
-                .operands()
-                .iter()
-                .zip(1..)
-                .map(|(&arg, index)| self.read(arg).pinned(index)),
+        let (old, new) = (registers(0), registers(4));
+        let text = format!(
+            "1:\tldrex{size}\t{old}[r6]\n\t{body}strex{size}\tip, {new}[r6]\n\tcmp\tip, #0\n\tbne\t1b\n2:"
         );
-        self.text(format!("1:\tldrex{size}\tr0, [r1]\n\t{body}"), operands);
+
+        let mut operands: Vec<_> =
+            halves.map(|half| register(4 + half as u8).written().implicit()).collect();
+        operands.extend(self.pinned_words(value, 0).map(Operand::written));
+        for (&arg, first) in self.func[value].operands().iter().zip([6, 2, 4]) {
+            operands.extend(self.pinned_words(arg, first));
+        }
+        self.text(text, operands);
         Ok(())
     }
 
@@ -117,16 +136,11 @@ impl Arm<'_> {
             let is_output =
                 |&it: &Value| func[it] == Inst::AsmOutput { asm: value, index: number as u32 };
             let output = func.blocks[self.out.block].insts.iter().copied().find(is_output);
-            let inputs = input.map(|it| self.words(it)).unwrap_or_default();
-            operands
-                .extend(inputs.iter().zip(first..).map(|(part, index)| part.read().pinned(index)));
+            input.into_iter().for_each(|input| operands.extend(self.pinned_words(input, first)));
             match output {
-                Some(output) => operands.extend(
-                    self.words(output)
-                        .iter()
-                        .zip(first..)
-                        .map(|(part, index)| part.write().pinned(index)),
-                ),
+                Some(output) => {
+                    operands.extend(self.pinned_words(output, first).map(Operand::written))
+                }
                 None => operands.extend(
                     (first..first + width).map(|index| register(index).written().implicit()),
                 ),

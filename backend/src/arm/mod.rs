@@ -6,7 +6,10 @@ pub mod frame;
 mod inline_asm;
 pub mod narrow;
 mod opcodes;
+pub mod peephole;
+pub mod prepare;
 pub mod select;
+pub mod soft_float;
 
 use crate::legalize::Action;
 use crate::machine::{Bank, Class, MFunction, Operand, RegSet};

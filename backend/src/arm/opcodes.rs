@@ -1,6 +1,6 @@
 //! The Thumb-2 instructions that the back end uses, and their conditions.
 
-use crate::machine::{CALLS, Condition, opcodes};
+use crate::machine::{CALLS, Condition, Operand, opcodes};
 
 pub const SETS_FLAGS: u32 = 1;
 pub const READS_FLAGS: u32 = 1 << 1;
@@ -14,7 +14,7 @@ pub const LIST: u32 = 1 << 4;
 opcodes! {
     [NARROWS] MOV MVN ADD SUB RSB AND BIC ORR EOR LSL LSR ASR MUL;
     [0] ORN ADDW SUBW MOVW MOVT MLA MLS UMULL SMULL SDIV UDIV;
-    [0] CLZ RBIT REV UXTB UXTH SXTB SXTH UBFX;
+    [0] CLZ RBIT REV UXTB UXTH SXTB SXTH UBFX ROR;
     [SETS_FLAGS] ADDS SUBS RSBS CMP CMN TST;
     [READS_FLAGS] ADC SBC IT ITE;
     [READS_FLAGS | SETS_FLAGS] SBCS;
@@ -33,7 +33,14 @@ opcodes! {
     /// `result, size` and `mark`.
     [0] ALLOCA RESTORE_STACK;
     [0] RETURN;
+    /// `index`: takes that one of the block's edges.
+    [0] TABLE_JUMP;
 }
+
+/// Makes an instruction set the flags.
+pub const SET_FLAGS: Operand = Operand::Suffix("s");
+/// The modifier for what is added to an address register after the access.
+pub const POST_INDEX: &str = "then_add";
 
 pub const EQ: Condition = Condition("eq", "ne");
 pub const LT: Condition = Condition("lt", "ge");

@@ -6,6 +6,7 @@
 
 use super::opcodes::*;
 use super::{SP, WORD, is_modified_immediate, register};
+use crate::Target;
 use crate::machine::*;
 use crate::select::{Selection, Selector, select_blocks};
 use cranelift_entity::SecondaryMap;
@@ -17,9 +18,10 @@ use smallvec::{SmallVec, smallvec};
 /// The offsets that a load or store can add to a register.
 pub const OFFSETS: std::ops::RangeInclusive<i64> = -255..=4095;
 
-pub fn run(func: &Function, symbols: &Symbols) -> Result<MFunction, Error> {
+pub fn run(func: &Function, symbols: &Symbols, target: Target) -> Result<MFunction, Error> {
     let (high_words, addresses, numbers) = Default::default();
-    let mut arm = Arm { out: Selection::new(func, symbols), func, high_words, addresses, numbers };
+    let mut arm =
+        Arm { out: Selection::new(func, symbols), func, target, high_words, addresses, numbers };
     select_blocks(&mut arm, Cfg::of(func).order())?;
     Ok(arm.out.machine)
 }
@@ -27,6 +29,7 @@ pub fn run(func: &Function, symbols: &Symbols) -> Result<MFunction, Error> {
 pub struct Arm<'a> {
     pub out: Selection<'a>,
     pub func: &'a Function,
+    pub target: Target,
     /// The second register of each `i64`.
     high_words: SecondaryMap<Value, Option<Part>>,
     /// The constants made so far.
@@ -98,6 +101,10 @@ impl<'a> Selector<'a> for Arm<'a> {
             Exit::Branch(condition) => return Some(self.test(condition)),
             Exit::Return(result) => self.return_(result),
             Exit::Trap => self.trap(),
+            Exit::Switch(index, _) => {
+                let index = self.read(index);
+                self.out.emit(&TABLE_JUMP, [index]);
+            }
             _ => {}
         }
         None
@@ -203,10 +210,26 @@ impl Arm<'_> {
         self.define(value, opcode, sources);
     }
 
+    /// `x << (32 - n) | x >> n`, as `x` and `n`.
+    fn rotated(&self, value: Value) -> Option<(Value, u32)> {
+        let [a, b, _] =
+            self.func.as_op(value, Op::Or).filter(|_| self.func.ty(value) == Type::I32)?;
+        [(a, b), (b, a)].into_iter().find_map(|(left, right)| {
+            let ([x, up, _], [y, down, _]) =
+                (self.func.as_op(left, Op::Shl)?, self.func.as_op(right, Op::LShr)?);
+            self.bits(down)
+                .filter(|&n| x == y && (1..32).contains(&n) && self.bits(up) == Some(32 - n))
+                .map(|n| (x, n))
+        })
+    }
+
     /// A shift by a constant that can become part of its user.
     fn shifted(&self, value: Value) -> Option<(Value, Operand)> {
         let Pure { op, args: [operand, amount, _], .. } =
             self.func.as_pure(value).filter(|_| self.out.has_one_use(value))?;
+        if let Some((operand, amount)) = self.rotated(value) {
+            return Some((operand, Operand::Modifier("ror", Some(amount as i16))));
+        }
         let name = [(Op::Shl, "lsl"), (Op::LShr, "lsr"), (Op::AShr, "asr")]
             .into_iter()
             .find(|it| it.0 == op)?
@@ -263,6 +286,21 @@ impl Arm<'_> {
         match op {
             Op::IAdd | Op::PtrAdd => self.add(value, a, b),
             Op::ISub => self.subtract(value, a, b),
+            Op::Or if let Some((operand, amount)) = self.rotated(value) => {
+                let operand = self.read(operand);
+                self.define(value, &ROR, [operand, immediate(amount)]);
+            }
+            Op::IMul
+                if let Some(factor) = self.bits(b)
+                    && let Some((opcode, shift)) = shift_and_add(factor) =>
+            {
+                let operand = self.read(a);
+                self.define(
+                    value,
+                    opcode,
+                    [operand, operand, Operand::Modifier("lsl", Some(shift))],
+                );
+            }
             Op::And | Op::Or | Op::Xor => self.logic(value, op, a, b),
             Op::Shl => self.shift(value, &LSL, a, b),
             Op::LShr => self.shift(value, &LSR, a, b),
@@ -328,13 +366,20 @@ impl Arm<'_> {
         self.out.take_sibling(op, [a, b]).unwrap_or_else(|| self.out.machine.new_vreg(WORD))
     }
 
+    /// The factors of a product that needs the multiplier, and that its user can do itself.
+    fn long_product(&self, value: Value) -> Option<[Value; 3]> {
+        self.out
+            .foldable(value, Op::IMul)
+            .filter(|args| self.bits(args[1]).and_then(shift_and_add).is_none())
+    }
+
     fn add(&mut self, value: Value, a: Value, b: Value) {
         if let Some((opcode, amount)) = self.bits(b).and_then(add_immediate) {
             let left = self.read(a);
             return self.define(value, opcode, [left, amount]);
         }
         for (product, addend) in [(a, b), (b, a)] {
-            if let Some([x, y, _]) = self.out.foldable(product, Op::IMul) {
+            if let Some([x, y, _]) = self.long_product(product) {
                 return self.define_from(value, &MLA, &[x, y, addend]);
             }
         }
@@ -347,7 +392,7 @@ impl Arm<'_> {
     }
 
     fn subtract(&mut self, value: Value, a: Value, b: Value) {
-        if let Some([x, y, _]) = self.out.foldable(b, Op::IMul) {
+        if let Some([x, y, _]) = self.long_product(b) {
             return self.define_from(value, &MLS, &[x, y, a]);
         }
         let (opcode, left, right) =
@@ -506,6 +551,15 @@ impl Arm<'_> {
         let result = self.sibling_or_spare(op, a, b).write();
         self.out.emit(opcode, [result].into_iter().chain(sources));
     }
+}
+
+/// How to multiply by one more, or one less, than a power of two.
+fn shift_and_add(factor: u32) -> Option<(&'static Opcode, i16)> {
+    let choices = [(&ADD, factor.wrapping_sub(1)), (&RSB, factor.wrapping_add(1))];
+    choices
+        .into_iter()
+        .find(|it| it.1.is_power_of_two() && it.1 > 1)
+        .map(|(opcode, power)| (opcode, power.ilog2() as i16))
 }
 
 /// The one instruction that adds `bits`, if there is one.

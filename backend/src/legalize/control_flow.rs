@@ -7,50 +7,86 @@ use minicc_mid::ssa::clear_unreachable_blocks;
 /// Below this many cases, testing each in turn is no slower than halving them.
 const LINEAR_CASES: usize = 3;
 
-/// Turns each switch into a binary search.
-pub fn lower_switches(func: &mut Function) {
+/// A table pays from this many cases, if at least one entry in so many is a case.
+const TABLE_CASES: usize = 4;
+const TABLE_SPARSENESS: u64 = 4;
+
+/// Turns each switch into a binary search. With `has_tables`, a dense run of cases stays a switch,
+/// with a case for each number from zero and no other way out.
+pub fn lower_switches(func: &mut Function, has_tables: bool) {
     for block in func.blocks.keys() {
         if let Exit::Switch(..) = func.blocks[block].terminator.kind
             && let Terminator { kind: Exit::Switch(value, cases), mut edges, loc } =
                 std::mem::take(&mut func.blocks[block].terminator)
-            && let Some(default) = edges.pop()
+            && let Some(default_edge) = edges.pop()
         {
             let mut cases: Vec<_> = cases.into_iter().zip(edges).collect();
             cases.sort_by_key(|case| case.0);
-            let default_block = func.new_block();
-            func.blocks[default_block].terminator = Terminator::jump(default, loc);
-            search(func, block, value, &cases, default_block, loc);
+            let default = func.new_block();
+            func.blocks[default].terminator = Terminator::jump(default_edge, loc);
+            let has_tables = has_tables && func.ty(value) == Type::I32;
+            Search { func, value, default, loc, has_tables }.among(block, &cases);
         }
     }
 }
 
-fn search(
-    func: &mut Function,
-    block: Block,
+struct Search<'a> {
+    func: &'a mut Function,
     value: Value,
-    cases: &[(u64, Edge)],
     default: Block,
     loc: Loc,
-) {
-    let test = |func: &mut Function, op, bits| {
-        let constant = func.bits(func.ty(value), bits);
-        (func.append_op(block, op, Type::I1, &[value, constant], loc), func.new_block())
-    };
-    func.blocks[block].terminator = match cases {
-        [] => Terminator::jump(default, loc),
-        [(case, edge), others @ ..] if cases.len() <= LINEAR_CASES => {
-            let (differs, next) = test(func, Op::INe, *case);
-            search(func, next, value, others, default, loc);
-            Terminator::branch(differs, next, edge.clone(), loc)
-        }
-        _ => {
-            let (lower, upper) = cases.split_at(cases.len() / 2);
-            let ((is_lower, below), above) = (test(func, Op::ULt, upper[0].0), func.new_block());
-            search(func, below, value, lower, default, loc);
-            search(func, above, value, upper, default, loc);
-            Terminator::branch(is_lower, below, above, loc)
-        }
-    };
+    has_tables: bool,
+}
+
+impl Search<'_> {
+    fn with_constant(&mut self, block: Block, op: Op, value: Value, bits: u64) -> Value {
+        let constant = self.func.bits(self.func.ty(value), bits);
+        let ty = if op.gives_truth() { Type::I1 } else { self.func.ty(value) };
+        self.func.append_op(block, op, ty, &[value, constant], self.loc)
+    }
+
+    fn among(&mut self, block: Block, cases: &[(u64, Edge)]) {
+        let (value, loc) = (self.value, self.loc);
+        self.func.blocks[block].terminator = match cases {
+            [] => Terminator::jump(self.default, loc),
+            [(first, _), .., (last, _)]
+                if self.has_tables
+                    && cases.len() >= TABLE_CASES
+                    && last - first < TABLE_SPARSENESS * cases.len() as u64 =>
+            {
+                let index = self.with_constant(block, Op::ISub, value, *first);
+                let (is_inside, table) = (
+                    self.with_constant(block, Op::ULe, index, last - first),
+                    self.func.new_block(),
+                );
+                let mut edges = vec![Edge::from(self.default); (last - first + 1) as usize];
+                cases.iter().for_each(|(case, edge)| edges[(case - first) as usize] = edge.clone());
+                let kind = Exit::Switch(index, (0..last - first).collect());
+                self.func.blocks[table].terminator = Terminator { kind, edges: edges.into(), loc };
+                Terminator::branch(is_inside, table, self.default, loc)
+            }
+            [(case, edge), others @ ..] if cases.len() <= LINEAR_CASES => {
+                let (differs, next) =
+                    (self.with_constant(block, Op::INe, value, *case), self.func.new_block());
+                self.among(next, others);
+                Terminator::branch(differs, next, edge.clone(), loc)
+            }
+            _ => {
+                let (lower, upper) = cases.split_at(cases.len() / 2);
+                let [below, above] = [lower, upper].map(|half| {
+                    let block = self.func.new_block();
+                    self.among(block, half);
+                    block
+                });
+                Terminator::branch(
+                    self.with_constant(block, Op::ULt, value, upper[0].0),
+                    below,
+                    above,
+                    loc,
+                )
+            }
+        };
+    }
 }
 
 /// Afterwards each successor of a branch has no parameters and no other predecessor. So a copy that

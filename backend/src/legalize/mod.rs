@@ -180,7 +180,7 @@ fn promote(rewriter: &mut Rewriter, mut pure: Pure, ty: Type, wide: Type) -> Val
     rewriter.op(narrow, ty, &[result])
 }
 
-fn call_routine(rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
+pub fn call_routine(rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
     let from = rewriter.func.ty(pure.args[0]);
     let routine = Routine::with_meaning(Meaning::Pure { op: pure.op, from, to: ty })?;
     let call = routine.call(pure.operands(), rewriter.func.pointer);

@@ -1,8 +1,9 @@
 //! The last word on control flow: which blocks are emitted, in what order, with which branches.
 
-use super::{Condition, MBlock, MFunction};
+use super::{Condition, MBlock, MFunction, Operand};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::ir::Block;
+use std::ops::Range;
 
 /// Points edges past the blocks that allocation left empty, and joins straight lines of blocks.
 pub fn tidy(func: &mut MFunction) {
@@ -12,12 +13,24 @@ pub fn tidy(func: &mut MFunction) {
     for &block in cfg.order().iter().rev().chain(cfg.order().iter().rev()) {
         let MBlock { insts, condition, edges, .. } = &mut func.blocks[block];
         edges.iter_mut().for_each(|edge| edge.to = destination[edge.to].unwrap_or(edge.to));
-        if edges.len() == 2 && edges[0].to == edges[1].to {
+        if condition.is_some() && edges[0].to == edges[1].to {
             edges.pop();
             *condition = None;
         }
         if let ([], [edge]) = (&insts[..], &edges[..]) {
             destination[block] = Some(edge.to);
+        }
+    }
+
+    // A copy of a lone last instruction is no longer than a jump to it.
+    for block in func.blocks.keys() {
+        if let [edge] = &func.blocks[block].edges[..]
+            && let ([last], []) = (&func.blocks[edge.to].insts[..], &func.blocks[edge.to].edges[..])
+            && !matches!(last.operands.first(), Some(Operand::Text(_)))
+        {
+            let last = last.clone();
+            func.blocks[block].insts.push(last);
+            func.blocks[block].edges.clear();
         }
     }
 
@@ -54,6 +67,10 @@ pub fn layout(func: &MFunction) -> Vec<Placed> {
                 (Some(condition), [then, other]) if Some(then.to) == next => {
                     vec![(Some(!condition), other.to)]
                 }
+                (None, table @ [_, _, ..]) => {
+                    targets.extend(table.iter().map(|edge| edge.to));
+                    Vec::new()
+                }
                 (condition, edges) => edges
                     .iter()
                     .zip([condition, None])
@@ -67,4 +84,18 @@ pub fn layout(func: &MFunction) -> Vec<Placed> {
         .collect();
     placed.iter_mut().for_each(|it| it.needs_label = targets.contains(it.block));
     placed
+}
+
+/// Where each block would lie, if it were as long as `length` says.
+pub fn extents(
+    layout: &[Placed],
+    length: impl Fn(&Placed) -> u64,
+) -> SecondaryMap<Block, Range<u64>> {
+    let mut end = 0;
+    let place = |placed: &Placed| {
+        let start = end;
+        end += length(placed);
+        (placed.block, start..end)
+    };
+    layout.iter().map(place).collect()
 }

@@ -41,7 +41,8 @@ pub struct MFunction {
 pub struct MBlock {
     pub params: Vec<VReg>,
     pub insts: Vec<MInst>,
-    /// With two edges, the first is taken if this holds after the last instruction.
+    /// The first of two edges is taken if this holds after the last instruction. Without one, that
+    /// instruction chooses among the edges itself.
     pub condition: Option<Condition>,
     pub edges: SmallVec<[MEdge; 2]>,
     /// On a GPU: lanes may come here at different times, and must wait for each other.

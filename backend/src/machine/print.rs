@@ -33,7 +33,9 @@ impl Printer<'_> {
                 self.list(params.iter().map(|&param| func.whole(param).write()))
             )?;
             insts.iter().try_for_each(|inst| writeln!(f, "    {}", self.instruction(inst)))?;
-            for (edge, condition) in edges.iter().zip([*condition, None]) {
+            for (edge, condition) in
+                edges.iter().zip([*condition].into_iter().chain(std::iter::repeat(None)))
+            {
                 let when =
                     condition.map_or(String::new(), |condition| format!("if {} ", condition.0));
                 writeln!(

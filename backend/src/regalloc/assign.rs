@@ -88,25 +88,33 @@ impl Walk<'_> {
             .collect();
 
         let is_header = self.liveness.loops.is_header(block);
-        let has_room = is_header && self.make_room_for_loop(block);
+        let room = is_header.then(|| self.make_room_for_loop(block));
         // Those whose arguments are in registers choose first, and so can stay where they are.
         let (in_registers, others): (Vec<_>, Vec<_>) =
             params.into_iter().partition(|param| param.1.is_some());
         for (param, hint) in in_registers.into_iter().chain(others) {
             self.state.try_place(param, hint, RegSet::default());
         }
-        if is_header {
-            self.settle_loop_values(block, has_room);
-        }
+        room.into_iter().for_each(|room| self.settle_loop_values(block, room));
     }
 
     /// Evicts values that only pass through a crowded loop now, rather than in each iteration.
-    /// Tells whether the rest then fit.
-    fn make_room_for_loop(&mut self, header: Block) -> bool {
+    /// Gives the number of registers that are then to spare, or missing.
+    fn make_room_for_loop(&mut self, header: Block) -> i32 {
+        let constants: Vec<_> = self
+            .state
+            .snapshot()
+            .into_iter()
+            .filter(|held| self.state.is_constant(held.0))
+            .collect();
+        constants.into_iter().for_each(|held| self.state.release(held.0));
         let mut excess =
             self.liveness.pressure[header] as i32 - self.file.allocatable.iter().count() as i32;
         if excess > 0 {
-            let live = self.liveness.live_in[header].iter().copied();
+            let live = self.liveness.live_in[header]
+                .iter()
+                .copied()
+                .filter(|&vreg| !self.state.is_constant(vreg));
             let mut passing: Vec<_> =
                 live.filter(|&vreg| !self.liveness.is_used_in_loop(vreg, header)).collect();
             passing.sort_by_cached_key(|&vreg| {
@@ -119,11 +127,11 @@ impl Walk<'_> {
                 }
             }
         }
-        excess <= 0
+        -excess
     }
 
     /// Moves values out of the way of a loop's calls, and loads those that it uses, before it starts.
-    fn settle_loop_values(&mut self, header: Block, has_room: bool) {
+    fn settle_loop_values(&mut self, header: Block, mut room: i32) {
         let clobbered = if self.liveness.has_call.contains(header) {
             self.file.call_clobbers
         } else {
@@ -135,8 +143,17 @@ impl Walk<'_> {
                 self.state.try_place(vreg, None, clobbered);
             }
         }
-        for &vreg in self.liveness.live_in[header].iter().filter(|_| has_room) {
-            if self.state.home(vreg).is_none() && self.liveness.is_used_in_loop(vreg, header) {
+        let absent = |&vreg: &VReg| {
+            room >= 0
+                && self.state.home(vreg).is_none()
+                && self.liveness.is_used_in_loop(vreg, header)
+        };
+        let mut wanted: Vec<_> =
+            self.liveness.live_in[header].iter().copied().filter(absent).collect();
+        wanted.sort_by_key(|&vreg| self.state.is_constant(vreg));
+        for vreg in wanted {
+            room -= i32::from(self.state.is_constant(vreg));
+            if room >= 0 {
                 self.state.try_place(vreg, None, clobbered);
             }
         }
@@ -223,6 +240,9 @@ impl Walk<'_> {
                 self.copy_to(index, sources);
             }
         }
+        // Moving a value into the register that an argument is just leaving would make a cycle of copies.
+        let leaving: RegSet = dying.iter().filter_map(|&vreg| self.state.home(vreg)).collect();
+        let is_in_loop = self.liveness.loops.around(self.state.block).next().is_some();
         let is_unpinned_use =
             |vreg| inst.uses().any(|it| it.index.is_none() && file.vreg(it) == Some(vreg));
         dying
@@ -232,8 +252,11 @@ impl Walk<'_> {
         for vreg in self.state.holders(reserved) {
             let sources = self.sources(vreg, 0, self.state.width(vreg));
             self.state.release(vreg);
+            let avoids_cycle =
+                is_in_loop && self.state.find_free(vreg, None, reserved | leaving).is_some();
+            let avoid = if avoids_cycle { reserved | leaving } else { reserved };
             if !self.state.is_constant(vreg)
-                && let Some(first) = self.state.try_place(vreg, None, reserved)
+                && let Some(first) = self.state.try_place(vreg, None, avoid)
             {
                 self.copy_to(first, sources);
             }

@@ -1,7 +1,8 @@
 //! Where each value is live, how far off its next use is, and how crowded each loop is.
 //!
 //! In SSA a value is live exactly on the paths back from its uses to its definition, so no fixpoint
-//! is needed. A constant is live only within a block, from one use to the next.
+//! is needed. A constant is live from one use to the next within a block, and all round a small loop
+//! that uses it.
 
 use super::RegisterFile;
 use crate::machine::{CALLS, MFunction, VReg};
@@ -18,6 +19,9 @@ pub type Position = u32;
 const LOOP_EXIT_DISTANCE: u64 = 1 << 32;
 /// Looking through more enclosing loops than this would hardly change a choice.
 const LOOPS_CONSIDERED: usize = 4;
+
+/// A larger loop has too many constants to keep, and most are used rarely.
+const SMALL_LOOP_BLOCKS: usize = 12;
 
 pub struct Liveness<'a> {
     pub loops: &'a Loops,
@@ -95,7 +99,18 @@ impl<'a> Liveness<'a> {
 
     fn walk_back_from_uses(&mut self, func: &MFunction, cfg: &Cfg) {
         let mut pending = Vec::new();
-        for &(vreg, _, block) in self.uses.iter().filter(|it| func.constants[it.0].is_none()) {
+        for &(vreg, _, block) in &self.uses {
+            if func.constants[vreg].is_some() {
+                let span = self.loops.around(block).next().map(|header| self.loops.span(header));
+                for &block in &self.loops.order()
+                    [span.filter(|it| it.len() <= SMALL_LOOP_BLOCKS).unwrap_or_default()]
+                {
+                    if self.live_in[block].last() != Some(&vreg) {
+                        self.live_in[block].push(vreg);
+                    }
+                }
+                continue;
+            }
             pending.push(block);
             while let Some(block) = pending.pop() {
                 let is_home = self.positions[block].contains(&self.defined_at[vreg]);
@@ -163,7 +178,9 @@ impl<'a> Liveness<'a> {
             pressure = pressure.max(words);
         }
         for vreg in seen {
-            if live[vreg].take().is_some_and(|then| then < calls) && width(vreg) > 0 {
+            if live[vreg].take().is_some_and(|then| then < calls)
+                && (width(vreg) > 0 || self.live_in[block].binary_search(&vreg).is_ok())
+            {
                 self.crosses_call.insert(vreg);
             }
         }

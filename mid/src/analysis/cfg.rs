@@ -68,6 +68,11 @@ impl Cfg {
         self.position[block] != UNREACHED
     }
 
+    /// Whether an edge comes back to the block, which then starts a cycle.
+    pub fn is_reentered(&self, block: Block) -> bool {
+        self.predecessors[block].iter().any(|&from| self.position[from] >= self.position[block])
+    }
+
     pub fn successors(&self, block: Block) -> &[Block] {
         &self.successors[block]
     }

@@ -1,11 +1,13 @@
 //! Facts about a function, each a table owned by the analysis that computed it.
 
+mod alias;
 mod cfg;
 mod dominators;
 mod float_facts;
 mod known_bits;
 mod loops;
 
+pub use alias::{Aliases, Region, shared_names};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use float_facts::{FloatKinds, float_kinds};

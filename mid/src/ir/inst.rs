@@ -384,6 +384,10 @@ impl Terminator {
         Self { kind, edges: SmallVec::new(), loc }
     }
 
+    pub fn redirect(&mut self, from: Block, to: Block) {
+        self.edges.iter_mut().filter(|edge| edge.to == from).for_each(|edge| edge.to = to);
+    }
+
     pub fn successors(&self) -> impl Iterator<Item = Block> {
         self.edges.iter().map(|edge| edge.to)
     }

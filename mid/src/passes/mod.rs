@@ -2,8 +2,18 @@
 
 pub mod dead_code;
 pub mod dead_symbols;
+pub mod forward_loads;
+pub mod hoist;
 pub mod inline;
 pub mod promote_locals;
 pub mod reassociate;
+pub mod rotate;
 pub mod simplify;
 pub mod simplify_cfg;
+pub mod thread_jumps;
+pub mod unroll;
+
+use crate::ir::{Function, Value};
+
+/// Tells whether a value is a pure operation that takes the target an instruction or two.
+pub type IsCheap<'a> = &'a dyn Fn(&Function, Value) -> bool;

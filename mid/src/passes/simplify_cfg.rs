@@ -1,6 +1,7 @@
 //! Simplifies control flow: decides constant branches, skips empty blocks, turns short diamonds
 //! into selects, and merges straight lines of blocks.
 
+use super::IsCheap;
 use crate::analysis::Cfg;
 use crate::ir::*;
 use crate::ssa::{clear_unreachable_blocks, remove_redundant_params};
@@ -14,8 +15,7 @@ const MAX_HOPS: usize = 4;
 const MAX_SPECULATED: usize = 2;
 const MAX_SELECTS: usize = 3;
 
-/// `is_cheap` tells whether the target has an instruction for a pure operation.
-pub fn run(func: &mut Function, is_cheap: &dyn Fn(&Function, Value) -> bool) {
+pub fn run(func: &mut Function, is_cheap: IsCheap) {
     for _ in 0..MAX_ROUNDS {
         if func.blocks[Block::ENTRY].terminator.edges.is_empty() {
             break;
@@ -30,20 +30,17 @@ pub fn run(func: &mut Function, is_cheap: &dyn Fn(&Function, Value) -> bool) {
     func.remove_unentered_blocks();
 }
 
-/// The edge that a terminator takes if `bits` tells the value that it tests.
-fn decided_edge(terminator: &Terminator, bits: impl Fn(Value) -> Option<u64>) -> Option<&Edge> {
-    let index = match &terminator.kind {
-        Exit::Jump => 0,
-        Exit::Branch(_) if terminator.edges[0] == terminator.edges[1] => 0,
-        Exit::Branch(condition) => usize::from(bits(*condition)? == 0),
-        Exit::Switch(_, cases) if cases.is_empty() => 0,
-        Exit::Switch(value, cases) => {
-            let bits = bits(*value)?;
-            cases.iter().position(|&case| case == bits).unwrap_or(cases.len())
-        }
-        _ => return None,
-    };
-    Some(&terminator.edges[index])
+/// Which of its edges a terminator takes, if `bits` tells the value that it tests.
+pub fn decided_edge(terminator: &Terminator, bits: impl Fn(Value) -> Option<u64>) -> Option<usize> {
+    match &terminator.kind {
+        Exit::Jump => Some(0),
+        Exit::Branch(_) if terminator.edges[0] == terminator.edges[1] => Some(0),
+        Exit::Branch(condition) => bits(*condition).map(|truth| usize::from(truth == 0)),
+        Exit::Switch(_, cases) if cases.is_empty() => Some(0),
+        Exit::Switch(value, cases) => bits(*value)
+            .map(|bits| cases.iter().position(|&case| case == bits).unwrap_or(cases.len())),
+        _ => None,
+    }
 }
 
 fn shorten_edges(func: &mut Function) -> bool {
@@ -63,9 +60,10 @@ fn shorten_edges(func: &mut Function) -> bool {
             }
         }
         if terminator.kind != Exit::Jump
-            && let Some(edge) = decided_edge(&terminator, |value| func.as_bits(value))
+            && let Some(taken) = decided_edge(&terminator, |value| func.as_bits(value))
         {
-            (terminator, changed) = (Terminator::jump(edge.clone(), terminator.loc), true);
+            (terminator, changed) =
+                (Terminator::jump(terminator.edges[taken].clone(), terminator.loc), true);
         }
         func.blocks[block].terminator = terminator;
     }
@@ -79,13 +77,11 @@ fn skippable_blocks(func: &Function, cfg: &Cfg) -> EntitySet<Block> {
     let mut skippable = EntitySet::new();
     for &block in cfg.order() {
         let data = &func.blocks[block];
-        let is_header =
-            cfg.predecessors(block).iter().any(|&from| cfg.position(from) >= cfg.position(block));
         let in_body = data.insts.iter().flat_map(|&value| func[value].operands()).copied();
         for owner in in_body.chain(data.terminator.operands()).filter_map(|value| home[value]) {
             skippable.remove(owner);
         }
-        if data.insts.is_empty() && !is_header {
+        if data.insts.is_empty() && !cfg.is_reentered(block) {
             skippable.insert(block);
             data.params.iter().for_each(|&param| home[param] = Some(block));
         }
@@ -98,15 +94,12 @@ fn edge_past(func: &Function, edge: &Edge) -> Option<Edge> {
     let BlockData { params, terminator, .. } = &func.blocks[edge.to];
     let argument =
         |value| params.iter().position(|&param| param == value).map_or(value, |at| edge.args[at]);
-    let onward = decided_edge(terminator, |value| func.as_bits(argument(value)))?;
+    let onward =
+        &terminator.edges[decided_edge(terminator, |value| func.as_bits(argument(value)))?];
     Some(Edge { to: onward.to, args: onward.args.iter().map(|&value| argument(value)).collect() })
 }
 
-fn merge_blocks(
-    func: &mut Function,
-    cfg: &Cfg,
-    is_cheap: &dyn Fn(&Function, Value) -> bool,
-) -> bool {
+fn merge_blocks(func: &mut Function, cfg: &Cfg, is_cheap: IsCheap) -> bool {
     let mut entries: SecondaryMap<Block, usize> =
         cfg.order().iter().map(|&block| (block, cfg.predecessors(block).len())).collect();
     let mut changed = false;
@@ -151,7 +144,7 @@ fn select_arms(
     block: Block,
     condition: Value,
     entries: &SecondaryMap<Block, usize>,
-    is_cheap: &dyn Fn(&Function, Value) -> bool,
+    is_cheap: IsCheap,
 ) -> Option<Block> {
     let is_short_arm = |edge: &Edge| {
         let BlockData { insts, terminator, .. } = &func.blocks[edge.to];

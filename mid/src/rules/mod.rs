@@ -75,6 +75,7 @@ pub enum Literal {
     Int(i64),
     /// The bits of an `f64`.
     Float(u64),
+    Infinity,
     /// The integer with only its top bit set.
     Sign,
     /// The number of bits in the first operand of the instruction being rewritten.

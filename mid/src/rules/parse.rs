@@ -143,6 +143,7 @@ impl<'a> Parser<'a> {
 
     fn literal(&self) -> Option<Literal> {
         match (self.kind?.ok()?, self.text()) {
+            (Kind::Name, "infinity") => Some(Literal::Infinity),
             (Kind::Name, "sign") => Some(Literal::Sign),
             (Kind::Name, "width") => Some(Literal::Width),
             (Kind::Float, text) => parse_float(Type::F64, text).map(Literal::Float),

@@ -4,7 +4,7 @@
 //! serve every width, and lets `(trunc (zext x)) => x` stand beside `=> (zext x)` with no guard.
 
 use super::{Literal, MAX_VARIABLES, Shape, Term, TypeName};
-use crate::fold::evaluate;
+use crate::fold::{evaluate, infinity};
 use crate::ir::{Op, Type};
 use crate::rewrite::Step;
 
@@ -90,7 +90,8 @@ impl Typing {
         match literal {
             Literal::Float(bits) if ty == Type::F64 => Some(bits),
             Literal::Float(bits) if ty.is_float() => evaluate(Op::FTrunc, ty, Type::F64, &[bits]),
-            Literal::Float(_) => None,
+            Literal::Infinity if ty.is_float() => Some(infinity(ty)),
+            Literal::Float(_) | Literal::Infinity => None,
             _ if !ty.is_int() => None,
             Literal::Int(number) => {
                 (number < 0 || number as u64 <= ty.mask()).then_some(number as u64 & ty.mask())

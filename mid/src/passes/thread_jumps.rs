@@ -1,0 +1,46 @@
+//! Where an edge's constant arguments decide the branch of the short block that it enters, gives
+//! the edge its own copy of that block, which goes straight on.
+
+use super::simplify_cfg::decided_edge;
+use crate::analysis::Cfg;
+use crate::duplicate::Duplicator;
+use crate::fold::evaluate_under;
+use crate::ir::*;
+use crate::ssa::incoming_edges;
+
+/// Most of a block this short computes its condition, and disappears from the copy.
+const MAX_COPIED: usize = 4;
+
+pub fn run(func: &mut Function) {
+    let (cfg, incoming) = (Cfg::of(func), incoming_edges(func));
+    let mut duplicator = Duplicator::default();
+    // Later blocks first: a copy then starts with its edges as they will stay.
+    for &block in cfg.order().iter().rev() {
+        let BlockData { params, insts, terminator } = &func.blocks[block];
+        let is_short =
+            insts.len() <= MAX_COPIED && insts.iter().all(|&value| func.as_pure(value).is_some());
+        // Jumping past a loop's header would give the loop a second entry.
+        if params.is_empty() || terminator.edges.len() < 2 || !is_short || cfg.is_reentered(block) {
+            continue;
+        }
+        for &(from, index) in &incoming[block] {
+            let args = &func.blocks[from].terminator.edges[index as usize].args;
+            let known = func.blocks[block]
+                .params
+                .iter()
+                .zip(args)
+                .filter_map(|(&param, &arg)| Some((param, func.as_bits(arg)?)))
+                .collect();
+            let Some(taken) = decided_edge(&func.blocks[block].terminator, |value| {
+                evaluate_under(func, value, &known)
+            }) else {
+                continue;
+            };
+            let copy = duplicator.copy(func, block);
+            let terminator = &mut func.blocks[copy].terminator;
+            *terminator = Terminator::jump(terminator.edges[taken].clone(), terminator.loc);
+            func.blocks[from].terminator.edges[index as usize].to = copy;
+        }
+    }
+    duplicator.finish(func);
+}
