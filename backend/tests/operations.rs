@@ -35,8 +35,14 @@ fn forms(op: Op) -> Vec<(Vec<Type>, Type)> {
     all.filter(|(operands, ty)| op.accepts(operands, *ty)).collect()
 }
 
-/// A function that does one operation. Truth values come and go as `i32`.
-fn module(op: Op, operands: &[Type], ty: Type, pointer: Type) -> Module {
+/// A function that does one operation. One operand may be a constant. Truth values come and go as `i32`.
+fn module(
+    op: Op,
+    operands: &[Type],
+    ty: Type,
+    pointer: Type,
+    constant: Option<(usize, u64)>,
+) -> Module {
     let passed = |ty| Passed::Scalar(if ty == Type::I1 { Type::I32 } else { ty });
     let signature = Signature {
         params: operands.iter().copied().map(passed).collect(),
@@ -53,12 +59,14 @@ fn module(op: Op, operands: &[Type], ty: Type, pointer: Type) -> Module {
     let mut func = Function::new(symbol, signature, pointer, Loc(0));
     let zero = func.bits(Type::I32, 0);
     let params = func.blocks[Block::ENTRY].params.clone();
+    let constant = constant.map(|(index, bits)| (index, func.bits(operands[index], bits)));
     let mut append = |op, ty, args: &[Value]| func.append_op(Block::ENTRY, op, ty, args, Loc(0));
-    let args: Vec<_> = params
+    let mut args: Vec<_> = params
         .into_iter()
         .zip(operands)
         .map(|(it, &ty)| if ty == Type::I1 { append(Op::INe, ty, &[it, zero]) } else { it })
         .collect();
+    constant.into_iter().for_each(|(index, value)| args[index] = value);
     let result = append(op, ty, &args);
     let result = if ty == Type::I1 { append(Op::ZExt, Type::I32, &[result]) } else { result };
     func.blocks[Block::ENTRY].terminator = Terminator::leave(Exit::Return(Some(result)), Loc(0));
@@ -67,41 +75,56 @@ fn module(op: Op, operands: &[Type], ty: Type, pointer: Type) -> Module {
 }
 
 fn check(target: Target, level: Level) {
-    let settings = Settings { verify_each: true, ..Settings::new(target, level) };
-    let until_selection = Settings { stop_after: Some("split-edges".into()), ..settings.clone() };
     // The hardware's estimates have no exact meaning, and a fused `fmuladd` has another one.
     for &op in
         Op::ALL.iter().filter(|op| !matches!(op, Op::Exp2 | Op::Log2 | Op::Rsqrt | Op::FMulAdd))
     {
+        let mut samples = Samples::new(op as u64);
         for (operands, ty) in forms(op) {
-            let original = module(op, &operands, ty, target.pointer());
-            let context = format!("{op:?} of {operands:?} to {ty:?}");
-            compile(original.clone(), &settings, &mut |_, _| {}).expect(&context);
-            let legal = optimize(original, &until_selection, &mut |_, _| {}).expect(&context);
-            let printed = text::print(&legal);
-            assert_eq!(text::print(&text::parse(&printed, Loc(0)).expect(&printed)), printed);
-
-            let mut library = NoLibrary;
-            let mut machine = Machine::new(&legal, &mut library, u64::MAX).unwrap();
-            let (mut samples, mut args) = (Samples::new(op as u64), vec![0; operands.len()]);
-            for _ in 0..200 {
-                samples.fill(&operands, &mut args);
-                let expected = evaluate(op, ty, operands[0], &args).unwrap();
-                let Ok(Outcome::Return(found)) = machine.call(&legal.functions[0], &args) else {
-                    panic!("{printed}")
-                };
-                let keeps_bits =
-                    !op.is_float() || matches!(op, Op::FNeg | Op::FAbs | Op::FCopySign);
-                let are_nans =
-                    ty.is_float() && !keeps_bits && is_nan(ty, expected) && is_nan(ty, found);
-                let is_open = are_nans
-                    || !is_specified(op, FastMath::empty(), (ty, expected), operands[0], &args);
-                assert!(
-                    found == expected || is_open,
-                    "{context} gives {found:#x} for {args:x?}, not {expected:#x}\n{printed}"
-                );
+            let settings = Settings { verify_each: true, ..Settings::new(target, level) };
+            for round in 0..24 {
+                let index = round % operands.len();
+                let constant = (round > 0).then(|| (index, samples.value(operands[index])));
+                check_form(&settings, op, &operands, ty, constant, &mut samples);
             }
         }
+    }
+}
+
+fn check_form(
+    settings: &Settings,
+    op: Op,
+    operands: &[Type],
+    ty: Type,
+    constant: Option<(usize, u64)>,
+    samples: &mut Samples,
+) {
+    let original = module(op, operands, ty, settings.target.pointer(), constant);
+    let context = format!("{op:?} of {operands:?} to {ty:?}");
+    compile(original.clone(), settings, &mut |_, _| {}).expect(&context);
+    let until_selection = Settings { stop_after: Some("split-edges".into()), ..settings.clone() };
+    let legal = optimize(original, &until_selection, &mut |_, _| {}).expect(&context);
+    let printed = text::print(&legal);
+    assert_eq!(text::print(&text::parse(&printed, Loc(0)).expect(&printed)), printed);
+
+    let mut library = NoLibrary;
+    let mut machine = Machine::new(&legal, &mut library, u64::MAX).unwrap();
+    let mut args = vec![0; operands.len()];
+    for _ in 0..if constant.is_some() { 20 } else { 200 } {
+        samples.fill(operands, &mut args);
+        constant.into_iter().for_each(|(index, bits)| args[index] = bits);
+        let expected = evaluate(op, ty, operands[0], &args).unwrap();
+        let Ok(Outcome::Return(found)) = machine.call(&legal.functions[0], &args) else {
+            panic!("{printed}")
+        };
+        let keeps_bits = !op.is_float() || matches!(op, Op::FNeg | Op::FAbs | Op::FCopySign);
+        let are_nans = ty.is_float() && !keeps_bits && is_nan(ty, expected) && is_nan(ty, found);
+        let is_open =
+            are_nans || !is_specified(op, FastMath::empty(), (ty, expected), operands[0], &args);
+        assert!(
+            found == expected || is_open,
+            "{context} gives {found:#x} for {args:x?}, not {expected:#x}\n{printed}"
+        );
     }
 }
 

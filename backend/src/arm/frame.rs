@@ -101,8 +101,8 @@ impl Expander<'_> {
                 self.access(inst.opcode, data, (area, offset))
             }
             [to, source] if inst.is(&CONSTANT) => self.constant(to, source),
-            [to, Operand::Name(holds), Operand::Name(fails), then, other] if inst.is(&SELECT) => {
-                self.select(to, [(holds, then), (fails, other)])
+            [to, Operand::Name(holds), Operand::Name(fails), other, ref sources @ ..] => {
+                self.it_block(to, [(holds, inst.opcode, sources), (fails, &MOV, &[other])])
             }
             [to, size] if inst.is(&ALLOCA) => {
                 self.emit(&ADD, [register(IP).written(), size, immediate(STACK_ALIGN - 1)]);
@@ -199,15 +199,19 @@ impl Expander<'_> {
         }
     }
 
-    /// An IT block with a conditional move for each arm that is not in place already.
-    fn select(&mut self, to: Operand, arms: [(&'static str, Operand); 2]) {
-        let moves: smallvec::SmallVec<[_; 2]> =
-            arms.into_iter().filter(|arm| !arm.1.is_same_register(&to)).collect();
-        if let Some(&(first, _)) = moves.first() {
-            self.emit(if moves.len() == 2 { &ITE } else { &IT }, [Operand::Name(first)]);
+    /// Each arm is a condition, and the instruction for it. A move to where the value is already is left out.
+    fn it_block(&mut self, to: Operand, arms: [(&'static str, &'static Opcode, &[Operand]); 2]) {
+        let needed = || {
+            arms.into_iter().filter(|arm| !matches!(arm.2, [from] if from.is_same_register(&to)))
+        };
+        if let Some((first, ..)) = needed().next() {
+            self.emit(if needed().count() == 2 { &ITE } else { &IT }, [Operand::Name(first)]);
         }
-        moves
-            .into_iter()
-            .for_each(|(condition, from)| self.emit(&MOV, [Operand::Suffix(condition), to, from]));
+        for (condition, opcode, sources) in needed() {
+            self.emit(
+                opcode,
+                [Operand::Suffix(condition), to].into_iter().chain(sources.iter().copied()),
+            );
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! ARM: the Thumb-2 instructions of ARMv7-M, with the soft-float EABI.
 
 mod calls;
+mod conditions;
 pub mod emit;
 pub mod frame;
 mod inline_asm;

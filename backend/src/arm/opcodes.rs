@@ -1,4 +1,7 @@
 //! The Thumb-2 instructions that the back end uses, and their conditions.
+//!
+//! Until `frame` makes it an IT block, a conditional instruction has the operands
+//! `result, condition, its opposite, the result otherwise, sources...`.
 
 use crate::machine::{CALLS, Condition, Operand, opcodes};
 
@@ -28,8 +31,6 @@ opcodes! {
     /// The rest stand for short sequences, which depend on the registers or on the frame's layout.
     /// `result, number or symbol or place in the frame`.
     [0] CONSTANT;
-    /// `result, condition, its opposite, then, else`.
-    [READS_FLAGS] SELECT;
     /// `result, size` and `mark`.
     [0] ALLOCA RESTORE_STACK;
     [0] RETURN;

@@ -9,6 +9,7 @@ pub fn run(func: &mut Function) {
     // The blocks that this adds may branch on an `and` or an `or` too.
     while let Some(block) = func.blocks.keys().nth(next) {
         while split_condition(func, block, &uses) {}
+        test_after_increment(func, block);
         delay_increments(func, block);
         next += 1;
     }
@@ -37,6 +38,28 @@ fn split_condition(func: &mut Function, block: Block, uses: &SecondaryMap<Value,
         _ => return false,
     }
     true
+}
+
+/// Makes the branch of `while (n--)` test the new `n`, so that the old one need not outlive it.
+fn test_after_increment(func: &mut Function, block: Block) -> Option<()> {
+    let Terminator { kind: Exit::Branch(condition), ref edges, loc } =
+        func.blocks[block].terminator
+    else {
+        return None;
+    };
+    let Pure { op: op @ (Op::IEq | Op::INe), args: [old, limit, _], .. } =
+        func.as_pure(condition)?
+    else {
+        return None;
+    };
+    let step_of = |new| {
+        Some((new, func.as_bits(func.as_op(new, Op::IAdd).filter(|args| args[0] == old)?[1])?))
+    };
+    let (new, step) = edges.iter().flat_map(|edge| &edge.args).copied().find_map(step_of)?;
+    let limit = func.bits(func.ty(old), func.as_bits(limit)?.wrapping_add(step));
+    func.blocks[block].terminator.kind =
+        Exit::Branch(func.append_op(block, op, Type::I1, &[new, limit], loc));
+    Some(())
 }
 
 /// Moves `i + 1` down to its first use, so that `i` is dead by then and the two can share a register.

@@ -1,4 +1,4 @@
-//! Selects Thumb-2 instructions for arithmetic, comparisons and memory.
+//! Selects Thumb-2 instructions for arithmetic and memory.
 //!
 //! Every value takes one register, except an `i64`, which takes two unrelated ones. An `i1` is 0 or
 //! 1; the bits above an `i8` or `i16` are unspecified. The flags never stay live for longer than one
@@ -127,7 +127,7 @@ impl Arm<'_> {
         self.out.emit(&UDF, [Operand::Imm(254)]);
     }
 
-    fn bits(&self, value: Value) -> Option<u32> {
+    pub fn bits(&self, value: Value) -> Option<u32> {
         self.func.as_bits(value).map(|bits| bits as u32)
     }
 
@@ -239,7 +239,7 @@ impl Arm<'_> {
     }
 
     /// The last operand of a data-processing instruction: an immediate, or a register, perhaps shifted.
-    fn flexible(&mut self, value: Value) -> Sources {
+    pub fn flexible(&mut self, value: Value) -> Sources {
         match (self.bits(value), self.shifted(value)) {
             (Some(bits), _) if is_modified_immediate(bits) => smallvec![immediate(bits)],
             (_, Some((operand, shift))) => smallvec![self.read(operand), shift],
@@ -247,17 +247,21 @@ impl Arm<'_> {
         }
     }
 
-    fn register_and_flexible(&mut self, left: Value, right: Value) -> Sources {
+    pub fn register_and_flexible(&mut self, left: Value, right: Value) -> Sources {
         [self.read(left)].into_iter().chain(self.flexible(right)).collect()
     }
 
     /// Whether an operation should take its operands the other way round, to fold the left one.
-    fn prefers_swap(&self, left: Value, right: Value) -> bool {
+    pub fn prefers_swap(&self, left: Value, right: Value) -> bool {
         let folds = |value| self.bits(value).is_some() || self.shifted(value).is_some();
         folds(left) && !folds(right)
     }
 
     fn address(&mut self, address: Value) -> Sources {
+        // Folding a sum that is needed anyway would only keep its operands alive for longer.
+        if self.out.wanted[address].is_some() {
+            return smallvec![self.read(address)];
+        }
         let (base, offset) = self.func.base_and_offset(address);
         if let Inst::Slot(slot) = self.func[base]
             && (0..=self.func.slots[slot].size.into()).contains(&offset)
@@ -284,6 +288,7 @@ impl Arm<'_> {
 
     fn pure(&mut self, value: Value, op: Op, [a, b, c]: [Value; 3]) {
         match op {
+            _ if self.with_chosen_operand(value, op, [a, b]) => {}
             Op::IAdd | Op::PtrAdd => self.add(value, a, b),
             Op::ISub => self.subtract(value, a, b),
             Op::Or if let Some((operand, amount)) = self.rotated(value) => {
@@ -343,26 +348,16 @@ impl Arm<'_> {
                     self.define_from(value, if from == Type::I8 { &SXTB } else { &SXTH }, &[a])
                 }
             },
-            Op::Select => {
-                let arms = [b, c].map(|arm| {
-                    self.bits(arm)
-                        .filter(|&it| is_modified_immediate(it))
-                        .map_or_else(|| self.read(arm), immediate)
-                });
-                self.select(value, a, arms);
+            Op::Select => self.select(value, a, b, c),
+            _ if op.gives_truth() => {
+                self.conditionally(value, value, false, &MOV, &[immediate(0), immediate(1)])
             }
-            _ if op.gives_truth() => self.select(value, value, [Operand::Imm(1), Operand::Imm(0)]),
             _ => unreachable!("legalization leaves no {op:?}"),
         }
     }
 
-    fn select(&mut self, value: Value, condition: Value, [then, other]: [Operand; 2]) {
-        let Condition(holds, fails) = self.test(condition);
-        self.define(value, &SELECT, [Operand::Name(holds), Operand::Name(fails), then, other]);
-    }
-
     /// Where a result goes that the instruction gives anyway, and that may have a use.
-    fn sibling_or_spare(&mut self, op: Op, a: Value, b: Value) -> Part {
+    pub fn sibling_or_spare(&mut self, op: Op, a: Value, b: Value) -> Part {
         self.out.take_sibling(op, [a, b]).unwrap_or_else(|| self.out.machine.new_vreg(WORD))
     }
 
@@ -467,89 +462,6 @@ impl Arm<'_> {
                 self.define(value, opcode, [operand, amount]);
             }
         }
-    }
-
-    /// Sets the flags from a truth value, and gives the condition under which it is true.
-    fn test(&mut self, truth: Value) -> Condition {
-        match self.func.as_pure(truth) {
-            Some(Pure { op: Op::Carry, .. }) => {
-                self.set_carry(truth);
-                !LO
-            }
-            Some(Pure { op, args: [a, b, _], .. }) if op.is_int_comparison() => {
-                match self.func.ty(a) {
-                    Type::I64 => self.compare_wide(op, a, b),
-                    _ => self.compare(op, a, b),
-                }
-            }
-            _ => {
-                let truth = self.read(truth);
-                self.out.emit(&CMP, [truth, Operand::Imm(0)]);
-                !EQ
-            }
-        }
-    }
-
-    fn compare(&mut self, op: Op, a: Value, b: Value) -> Condition {
-        let (straight, swapped) = match op {
-            Op::IEq => (EQ, EQ),
-            Op::INe => (!EQ, !EQ),
-            Op::SLt => (LT, !LE),
-            Op::SLe => (LE, !LT),
-            Op::ULt => (LO, !LS),
-            _ => (LS, !LO),
-        };
-        let (a, b, condition) =
-            if self.prefers_swap(a, b) { (b, a, swapped) } else { (a, b, straight) };
-        let (opcode, operands) = match (self.bits(b), self.out.foldable(a, Op::And)) {
-            (Some(0), Some([x, y, _])) if straight == swapped => {
-                (&TST, self.register_and_flexible(x, y))
-            }
-            (Some(bits), _)
-                if !is_modified_immediate(bits) && is_modified_immediate(bits.wrapping_neg()) =>
-            {
-                (&CMN, smallvec![self.read(a), immediate(bits.wrapping_neg())])
-            }
-            _ => (&CMP, self.register_and_flexible(a, b)),
-        };
-        self.out.emit(opcode, operands);
-        condition
-    }
-
-    /// The zero flag would speak of the high halves alone, so `a <= b` is found as `!(b < a)`.
-    fn compare_wide(&mut self, op: Op, a: Value, b: Value) -> Condition {
-        let less = if matches!(op, Op::SLt | Op::SLe) { LT } else { LO };
-        let (a, b, condition) =
-            if matches!(op, Op::SLt | Op::ULt) { (a, b, less) } else { (b, a, !less) };
-        let (a, b) = (self.words(a), self.words(b));
-        self.out.emit(&CMP, [a[0].read(), b[0].read()]);
-        self.out.compute(WORD, &SBCS, [a[1].read(), b[1].read()]);
-        condition
-    }
-
-    fn set_carry(&mut self, carry: Value) {
-        if let Some([a, b, _]) = self.func.as_op(carry, Op::Carry) {
-            return self.flag_setting(&ADDS, Op::IAdd, a, b);
-        }
-        let carry = self.read(carry);
-        self.out.emit(&CMP, [carry, Operand::Imm(1)]);
-    }
-
-    /// ARM's carry flag is the opposite of a borrow.
-    fn set_borrow(&mut self, borrow: Value) {
-        if let Some([a, b, _]) =
-            self.func.as_op(borrow, Op::ULt).filter(|args| self.func.ty(args[0]) == Type::I32)
-        {
-            return self.flag_setting(&SUBS, Op::ISub, a, b);
-        }
-        let borrow = self.read(borrow);
-        self.out.compute(WORD, &RSBS, [borrow, Operand::Imm(0)]);
-    }
-
-    fn flag_setting(&mut self, opcode: &'static Opcode, op: Op, a: Value, b: Value) {
-        let sources = self.register_and_flexible(a, b);
-        let result = self.sibling_or_spare(op, a, b).write();
-        self.out.emit(opcode, [result].into_iter().chain(sources));
     }
 }
 

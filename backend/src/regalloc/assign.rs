@@ -80,7 +80,7 @@ impl Walk<'_> {
         let args = func.blocks[primary].edges.iter().flat_map(|edge| &edge.args);
         let params: Vec<_> = (func.blocks[block].params.iter().zip(args))
             .filter(|(param, arg)| {
-                arg.class.bank == self.file.bank && self.liveness.is_used(**param)
+                arg.class.bank == self.file.bank && self.liveness.use_count(**param) > 0
             })
             .map(|(&param, arg)| {
                 (param, home_in(inherited, arg.vreg).map(|index| index + arg.first))
@@ -150,7 +150,7 @@ impl Walk<'_> {
         };
         let mut wanted: Vec<_> =
             self.liveness.live_in[header].iter().copied().filter(absent).collect();
-        wanted.sort_by_key(|&vreg| self.state.is_constant(vreg));
+        wanted.sort_by_key(|&vreg| (self.state.is_constant(vreg), !self.liveness.use_count(vreg)));
         for vreg in wanted {
             room -= i32::from(self.state.is_constant(vreg));
             if room >= 0 {
@@ -301,7 +301,7 @@ impl Walk<'_> {
             }
         }
         for (&param, arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
-            if arg.class.bank != self.file.bank || !self.liveness.is_used(param) {
+            if arg.class.bank != self.file.bank || self.liveness.use_count(param) == 0 {
                 continue;
             }
             for word in 0..arg.class.width {

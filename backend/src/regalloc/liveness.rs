@@ -21,7 +21,7 @@ const LOOP_EXIT_DISTANCE: u64 = 1 << 32;
 const LOOPS_CONSIDERED: usize = 4;
 
 /// A larger loop has too many constants to keep, and most are used rarely.
-const SMALL_LOOP_BLOCKS: usize = 12;
+const SMALL_LOOP_BLOCKS: usize = 80;
 
 pub struct Liveness<'a> {
     pub loops: &'a Loops,
@@ -195,8 +195,8 @@ impl<'a> Liveness<'a> {
         self.live_in[block].binary_search(&vreg).is_ok()
     }
 
-    pub fn is_used(&self, vreg: VReg) -> bool {
-        !self.uses_of[vreg].is_empty()
+    pub fn use_count(&self, vreg: VReg) -> usize {
+        self.uses_of[vreg].len()
     }
 
     pub fn is_used_in_loop(&self, vreg: VReg, header: Block) -> bool {
