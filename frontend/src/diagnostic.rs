@@ -67,6 +67,7 @@ warnings! {
     MissingDeclarations "missing-declarations" Default,
     Multichar "multichar" Default,
     Overflow "overflow" Default,
+    Psabi "psabi" Default,
     ReturnLocalAddr "return-local-addr" Default,
     ShiftCountOverflow "shift-count-overflow" Default,
     StaticInInline "static-in-inline" Default,
@@ -229,6 +230,11 @@ impl Reporter {
 
     pub fn change_warnings(&self, from: Loc, warnings: Warnings) {
         self.changes.borrow_mut().push((from, warnings));
+    }
+
+    /// Whether so little has been reported that one more message is worth a search for a hint.
+    pub fn is_short(&self) -> bool {
+        self.diagnostics.borrow().len() < MAX_ERRORS as usize
     }
 
     pub fn has_errors(&self) -> bool {

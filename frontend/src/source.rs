@@ -236,8 +236,12 @@ impl Text {
     }
 
     fn line(&self, number: u32) -> &[u8] {
-        let rest = &self.physical[self.line_starts()[number as usize - 1] as usize..];
-        &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())]
+        let start = |index: u32| {
+            self.line_starts().get(index as usize).map_or(self.physical.len(), |&it| it as usize)
+        };
+        let line = &self.physical[start(number - 1)..start(number)];
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        line.strip_suffix(b"\r").unwrap_or(line)
     }
 }
 

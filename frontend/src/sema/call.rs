@@ -65,12 +65,19 @@ impl<'a> Sema<'a> {
             .iter()
             .any(|prefix| name.text().starts_with(prefix))
         {
+            // glibc's fortified wrappers use such builtins. A real function stands behind each.
+            if let Some(current) = self.function.as_mut().filter(|it| it.is_gnu_offer()) {
+                current.is_withdrawn = true;
+                return Err(Reported);
+            }
             return self.fail(format!("builtin '{name}' is not supported"));
         }
         let library = self.library_type(name.text());
         let hint = match self.header_declaring(name.text()) {
             Some(header) => format!("; include <{header}>"),
-            None if self.report.wants(Warning::ImplicitFunctionDeclaration) => {
+            None if self.report.is_short()
+                && self.report.wants(Warning::ImplicitFunctionDeclaration) =>
+            {
                 self.similar_name(name)
             }
             None => String::new(),

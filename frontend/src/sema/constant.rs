@@ -14,6 +14,10 @@ use std::ops::Range;
 
 /// Memory is kept in pages, so that a huge array with a few values in it stays small.
 const PAGE: u64 = 256;
+/// Constants made of two copies of the one before would otherwise fill the host's memory.
+const MAX_CONTENTS: u64 = 1 << 28;
+
+type Fault = (Loc, &'static str);
 
 /// A number, or an object's address plus a number.
 #[derive(Clone, Copy)]
@@ -29,8 +33,7 @@ struct Memory<'a> {
 }
 
 impl<'a> Sema<'a> {
-    /// Fails with the location of a value that is no constant.
-    pub fn image(&self, entries: &[Entry<'a>], size: u64) -> Result<&'a Image<'a>, Loc> {
+    pub fn image(&self, entries: &[Entry<'a>], size: u64) -> Result<&'a Image<'a>, Fault> {
         let mut memory = Memory::new(self.types.size.bytes());
         memory.apply(entries, 0)?;
         let (mut contents, mut run, mut start) = (Vec::new(), Vec::new(), 0);
@@ -73,19 +76,26 @@ impl<'a> Memory<'a> {
         Self { pages: BTreeMap::new(), addresses: BTreeMap::new(), pointer_size }
     }
 
-    fn apply(&mut self, entries: &[Entry<'a>], base: u64) -> Result<(), Loc> {
-        entries.iter().try_for_each(|entry| match *entry {
-            Entry::Value { offset, bits: None, value } => {
-                self.store(base + offset, value).ok_or(value.loc)
+    fn apply(&mut self, entries: &[Entry<'a>], base: u64) -> Result<(), Fault> {
+        for &entry in entries {
+            let (stored, loc) = match entry {
+                Entry::Value { offset, bits: None, value } => {
+                    (self.store(base + offset, value), value.loc)
+                }
+                Entry::Value { offset, bits: Some(field), value } => {
+                    (self.store_field(base + offset, field, value), value.loc)
+                }
+                Entry::Zeros { offset, size } => {
+                    self.clear(base + offset..base + offset + size);
+                    continue;
+                }
+            };
+            stored.ok_or((loc, "a static object's initializer must be a constant"))?;
+            if self.pages.len() as u64 * PAGE > MAX_CONTENTS {
+                return Err((loc, "the initializer has more than 256 MiB of values"));
             }
-            Entry::Value { offset, bits: Some(field), value } => {
-                self.store_field(base + offset, field, value).ok_or(value.loc)
-            }
-            Entry::Zeros { offset, size } => {
-                self.clear(base + offset..base + offset + size);
-                Ok(())
-            }
-        })
+        }
+        Ok(())
     }
 
     fn store(&mut self, offset: u64, value: Typed<'a>) -> Option<()> {

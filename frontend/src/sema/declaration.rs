@@ -286,6 +286,18 @@ impl<'a> Sema<'a> {
             self.declare_once(name, self.here, Meaning::Object(object))?;
         }
         self.apply_attributes(object, attributes);
+        let vector = ty
+            .function()
+            .map(|function| function.result)
+            .filter(|result| result.is_vector() && matches!(result.bytes(), 8 | 16));
+        if vector.is_some() && object.storage.get() == Storage::External && !self.is_gpu() {
+            self.warn(
+                Warning::Psabi,
+                format!(
+                    "'{name}' returns its vector in memory, where other compilers use registers"
+                ),
+            );
+        }
         let is_inline = attributes.traits.contains(Traits::INLINE);
         if !self.has_gnu_inline_rules(object)
             && self.scope.level != Level::Block
@@ -315,7 +327,14 @@ impl<'a> Sema<'a> {
             old.storage.set(storage);
             return Ok(());
         }
-        let problem = if !old_type.is_compatible(ty) {
+        // `f()` says nothing of the parameters, but `f() { ... }` says that there are none.
+        let adds_parameters = match (old.definition.get(), ty.function()) {
+            (Definition::Function(body), Some(new)) => {
+                body.parameters.is_empty() && !new.parameters.is_empty()
+            }
+            _ => false,
+        };
+        let problem = if !old_type.is_compatible(ty) || adds_parameters {
             format!("conflicting types for '{name}': '{ty}' here, and '{old_type}' before")
         } else if storage != old.storage.get() {
             format!("'{name}' is declared both static and not static")

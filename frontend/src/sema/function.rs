@@ -23,6 +23,8 @@ pub struct Current<'a> {
     pub continue_to: Option<&'a Label<'a>>,
     pub switch: Option<OpenSwitch<'a>>,
     pub calls_setjmp: bool,
+    /// Whether the body is to be dropped, and the function of another file called instead.
+    pub is_withdrawn: bool,
     /// Those of `__label__`, the innermost last.
     pub local_labels: Vec<&'a Label<'a>>,
     labels: FxHashMap<Name<'a>, &'a Label<'a>>,
@@ -31,6 +33,15 @@ pub struct Current<'a> {
     addresses: FxHashMap<u32, u64>,
     /// Checked at the end, when every label has its place.
     pub jumps: Vec<(&'a Label<'a>, Guards<'a>, Loc)>,
+}
+
+impl Current<'_> {
+    /// GNU's `extern inline` offers a body for inlining, which need not be used.
+    pub fn is_gnu_offer(&self) -> bool {
+        self.object.has(Traits::GNU_INLINE)
+            && !self.object.has(Traits::EMITTED)
+            && self.object.storage.get() == Storage::External
+    }
 }
 
 impl<'a> Sema<'a> {
@@ -48,6 +59,7 @@ impl<'a> Sema<'a> {
             continue_to: None,
             switch: None,
             calls_setjmp: false,
+            is_withdrawn: false,
             local_labels: Vec::new(),
             labels: FxHashMap::default(),
             named_labels: Vec::new(),
@@ -72,7 +84,7 @@ impl<'a> Sema<'a> {
                 syntax.body.items.iter().for_each(|item| sema.statement(item));
             });
         });
-        let current = self.function.take().ok_or(Reported)?;
+        let current = self.function.take().filter(|it| !it.is_withdrawn).ok_or(Reported)?;
         self.check_labels(&current);
         let (parameters, addressed_labels) =
             (self.list(&parameters), self.list(&current.addressed));
@@ -107,6 +119,17 @@ impl<'a> Sema<'a> {
         {
             return self.fail("a function can only be static or extern");
         }
+        if name.is("main") && attributes.traits.contains(Traits::INLINE) {
+            return self.fail("'main' cannot be inline");
+        }
+        let has_star = |parameter: &&ast::TypeName| {
+            parameter.declarator.derivations().any(|it| {
+                matches!(it.kind, ast::DerivationKind::Array((_, ast::ArrayLength::Star)))
+            })
+        };
+        if matches!(written, Parameters::Prototype { list, .. } if list.iter().any(has_star)) {
+            return self.fail("'[*]' is not allowed in a function's definition");
+        }
         if let Parameters::Names(names @ [_, ..]) = written {
             prototype = self.scoped(Level::Prototype, |sema| {
                 sema.old_style_parameters(names, syntax.declarations)
@@ -124,7 +147,7 @@ impl<'a> Sema<'a> {
                 object.loc.get(),
             );
         }
-        // GNU's `extern inline` offers a body for inlining, and may be followed by the real one.
+        // The real definition may follow a GNU offer.
         let is_gnu = self.has_gnu_inline_rules(object);
         if object.has(Traits::DEFINED) && (object.has(Traits::EMITTED) || !is_gnu) {
             return self.conflict(self.here, format!("redefinition of '{name}'"), object.loc.get());

@@ -130,9 +130,7 @@ impl<'a> Sema<'a> {
         let flat = self.flatten(object, initializer)?;
         match self.image(&flat.entries, object.ty.get().bytes().max(flat.end)) {
             Ok(image) => object.definition.set(Definition::Data(image)),
-            Err(loc) => {
-                return self.fail_at(loc, "a static object's initializer must be a constant");
-            }
+            Err((loc, message)) => return self.fail_at(loc, message),
         }
         Ok(())
     }

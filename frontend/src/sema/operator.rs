@@ -96,7 +96,21 @@ impl<'a> Sema<'a> {
         if matches!(op, BinaryOp::Div | BinaryOp::Rem) && right.integer() == Some(0) {
             self.warn(Warning::DivByZero, "division by zero");
         }
-        Ok(self.contracted(op, left, right).unwrap_or_else(|| self.arithmetic(op, left, right)))
+        let result =
+            self.contracted(op, left, right).unwrap_or_else(|| self.arithmetic(op, left, right));
+        let exact =
+            left.integer().zip(right.integer()).filter(|_| ty.is_signed()).and_then(|(a, b)| {
+                match op {
+                    BinaryOp::Add => Some(a + b),
+                    BinaryOp::Sub => Some(a - b),
+                    BinaryOp::Mul => Some(a * b),
+                    _ => None,
+                }
+            });
+        if let Some(exact) = exact.filter(|&exact| result.integer() != Some(exact)) {
+            self.warn(Warning::Overflow, format!("the result, {exact}, overflows '{ty}'"));
+        }
+        Ok(result)
     }
 
     /// Under `FP_CONTRACT ON`, a sum with a product in it is one operation (C17 6.5p8).

@@ -259,6 +259,9 @@ impl<'a> Sema<'a> {
             let value = given
                 .and_then(|it| self.integer_constant(it, "an enumerator's value").ok())
                 .unwrap_or(next);
+            if given.is_none() && value == 1 << 31 {
+                self.report.error(loc, format!("the value of '{name}' overflows 'int'"));
+            }
             (next, low, high) = (value + 1, low.min(value), high.max(value));
             let own = if i32::try_from(value).is_ok() {
                 Ok(self.types.int)

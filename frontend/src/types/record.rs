@@ -108,7 +108,9 @@ impl Rules {
         if field.width == Some(0) {
             return field.ty.align();
         }
-        let own = if field.is_packed { Align::BYTE } else { field.ty.align() };
+        // For a bit-field, `#pragma pack` overrides the attribute, in gcc and in clang.
+        let is_packed = field.is_packed && (field.width.is_none() || self.max_align.is_none());
+        let own = if is_packed { Align::BYTE } else { field.ty.align() };
         let align = own.max(field.requested_align.unwrap_or(Align::BYTE));
         self.max_align.map_or(align, |max| align.min(max))
     }

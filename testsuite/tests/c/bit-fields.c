@@ -8,11 +8,12 @@ struct unnamed { char c; int : 4; };
 struct __attribute__((packed)) tight { unsigned a : 3; unsigned long long b : 64; int c : 23; };
 #pragma pack(push, 2)
 struct pair { char c; int i; unsigned bits : 30; };
+struct __attribute__((packed)) both { char c; int bits : 8; };
 #pragma pack(pop)
 
 _Static_assert(sizeof(struct mixed) == 16 && __builtin_offsetof(struct mixed, d) == 9, "");
 _Static_assert(sizeof(struct gap) == 8 && _Alignof(struct unnamed) == 4, "");
-_Static_assert(sizeof(struct tight) == 12 && sizeof(struct pair) == 10, "");
+_Static_assert(sizeof(struct tight) == 12 && sizeof(struct pair) == 10 && _Alignof(struct both) == 2, "");
 
 struct mixed known = { 'c', -3, 8000, -2, 1, 'd' };
 struct tight packed = { 5, 0x8123456789abcdef, -77 };

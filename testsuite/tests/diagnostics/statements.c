@@ -1,4 +1,4 @@
-// The constraints on statements.
+// The constraints on statements and function definitions.
 // RUN: not minicc -fsyntax-only %s 2>&1 | FileCheck %s -implicit-check-not='{{: (error|warning): }}'
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'break' is not in a loop or a switch
@@ -39,3 +39,12 @@ int l(void) { return; }
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: a condition must be a scalar
 void m(struct { int x; } s) { if (s) {} }
+
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: conflicting types for 'n'
+int n() { return 0; } int n(int);
+
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: '[*]' is not allowed in a function's definition
+void o(int array[*]) {}
+
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'main' cannot be inline
+inline int main(void) {}

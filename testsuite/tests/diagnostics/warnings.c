@@ -48,6 +48,9 @@ int *n(void) { int x = 0; return &x; }
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: returning 'const char *' from a function that returns 'char *' discards qualifiers
 char *o(const char *s) { return s; }
 
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: the result, 2147483648, overflows 'int'
+int p = 2147483647 + 1;
+
 int guarded(int n) { int x, y; fill(&y); if (n) x = 1; fill(0); return n ? x + y : 0; }
 
 int ends(int n) { if (n) return 1; stop(); }
