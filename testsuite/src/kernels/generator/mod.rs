@@ -155,7 +155,13 @@ impl Writer {
                 .map(|(name, width)| variable(name, Scalar::Integer { width, signed: false }));
             self.scope.varying.extend(members);
             self.declare_locals(3);
+            if self.rng.one_in(4) {
+                self.add_pressure("own");
+            }
             self.region(2);
+            for Variable { name, ty } in self.locals() {
+                self.line(format!("MIX({});", bits(&name, ty)));
+            }
             self.leave();
             self.line("}");
         }
@@ -187,15 +193,19 @@ impl Writer {
         let own_arrays = ["tile[tid]", "spare"].map(|name| variable(name, Scalar::UNSIGNED)).into();
         self.scope = Scope { constants, tables, varying, own_arrays, ..Scope::default() };
         self.scope.constants.push(variable("blockIdx.x", Scalar::UNSIGNED));
+        self.declare_typed_memory();
         self.declare_locals(8);
-        self.add_pressure();
+        self.add_pressure("words");
         (0..self.rng.between(2..=4)).for_each(|_| self.together(0));
         self.line("__syncthreads();\nhash += counter;");
 
-        let results: Vec<_> =
-            self.scope.uniform.iter().chain(&self.scope.varying).cloned().collect();
+        let results = self.locals();
         let outputs = results.len() + 1;
         self.line(format!("out += gid * {outputs};\nout[0] = hash;"));
+        // A NaN's bits are not promised, so no float may stay in memory that is compared as integers.
+        self.observe_arrays();
+        self.line("for (i0 = 0; i0 < LENGTH; i0++) cells[i0] = 0;");
+        self.scope.own_arrays.retain(|array| array.name != "cells");
         self.scope.may_return = true;
         self.region(1);
         self.observe_arrays();
@@ -229,6 +239,20 @@ impl Writer {
         }
     }
 
+    /// Shared and global arrays of the thread's own, with elements of any type.
+    fn declare_typed_memory(&mut self) {
+        let [shared, global] = [(); 2].map(|()| Scalar::any(&mut self.rng));
+        let qualifier = self.rng.pick(&["", "", "volatile "]);
+        self.line(format!("__shared__ {qualifier}{shared} rows[THREADS][LENGTH];"));
+        self.line("for (int i = 0; i < LENGTH; i++) rows[tid][i] = i;");
+        self.line(format!("{qualifier}{global} *cells = ({global} *)(room + gid * LENGTH);"));
+        self.scope.own_arrays.extend([variable("rows[tid]", shared), variable("cells", global)]);
+    }
+
+    fn locals(&self) -> Vec<Variable> {
+        [&self.scope.uniform[..], &self.scope.varying].concat()
+    }
+
     fn declare(&mut self, ty: Scalar, is_uniform: bool, value: &str) -> String {
         let (prefix, list) = if is_uniform {
             ('u', &mut self.scope.uniform)
@@ -242,20 +266,24 @@ impl Writer {
     }
 
     /// Declares more values than there are registers, and stirs them so that none can be recomputed.
-    fn add_pressure(&mut self) {
+    fn add_pressure(&mut self, words: &str) {
         for (feature, is_uniform) in
             [(Feature::VectorPressure, false), (Feature::ScalarPressure, true)]
         {
             if !self.has(feature) {
                 continue;
             }
-            let base = if is_uniform { "" } else { "tid + " };
+            let base = if is_uniform { "" } else { "hash + " };
             let declare = |at| {
                 let ty = self.rng.pick(&[U64, U64, Scalar::UNSIGNED]);
-                self.declare(ty, is_uniform, &format!("words[({base}{at}) % 64] * 0x100000001b3"))
+                self.declare(
+                    ty,
+                    is_uniform,
+                    &format!("({words}[({base}{at}) % LENGTH] + {at}) * 0x100000001b3"),
+                )
             };
             let names: Vec<_> = (0..if is_uniform { 70 } else { 90 }).map(declare).collect();
-            self.line("for (i0 = 0; i0 <= words[0] % 2; i0++) {");
+            self.line(format!("for (i0 = 0; i0 <= {words}[0] % 2; i0++) {{"));
             names
                 .windows(2)
                 .for_each(|pair| self.line(format!("{} += {} >> 3;", pair[0], pair[1])));

@@ -1,6 +1,6 @@
 /* What every random kernel starts with. BUFFERS matches arguments.txt. */
-#define BUFFERS u64 *out, u32 *slots, u32 *totals, const u32 *__restrict__ words, const i8 *bytes, \
-    const f16 *halves, const f32 *__restrict__ floats, const f64 *__restrict__ doubles
+#define BUFFERS u64 *out, u32 *slots, u32 *totals, u64 *room, const u32 *__restrict__ words, \
+    const i8 *bytes, const f16 *halves, const f32 *__restrict__ floats, const f64 *__restrict__ doubles
 
 #define MIX(x) (hash = (hash ^ (u64)(x) ^ hash >> 29) * 0x100000001b3)
 

@@ -3,7 +3,6 @@
 use super::{Feature, LENGTH, Writer, variable};
 use crate::generate::expression::{Expressions, Variable, bits, convert};
 use crate::generate::scalar::Scalar;
-use crate::random::Format;
 
 const MAX_NESTING: u32 = 4;
 
@@ -16,14 +15,18 @@ impl Writer {
                 self.line(format!("__syncthreads();\nmine += tile[(tid + {distance}) % THREADS][{}];\n__syncthreads();", distance % LENGTH));
             }
             1 => {
-                let ty = self.rng.pick(&[Scalar::INT, Scalar::Float(Format::SINGLE)]);
+                let ty = Scalar::any(&mut self.rng);
                 let (mode, width) =
-                    (self.rng.pick(&["xor", "up", "down"]), self.rng.pick(&[8, 32, 32]));
+                    (self.rng.pick(&["_xor", "_up", "_down", ""]), self.rng.pick(&[8, 32, 32]));
                 let (value, operand) = (self.value(ty, 1), self.rng.below(width));
                 let operand = self
                     .rng
                     .pick(&[operand.to_string(), format!("(words[1] + {operand}) % {width}")]);
-                self.assign_from(&format!("__shfl_{mode}({value}, {operand}, {width})"), ty);
+                self.assign_from(&format!("__shfl{mode}({value}, {operand}, {width})"), ty);
+            }
+            2 if self.rng.one_in(2) => {
+                let condition = self.condition();
+                self.assign_from(&format!("__builtin_gpu_ballot{condition}"), Scalar::UNSIGNED);
             }
             2..6 => self.region(3),
             choice => {

@@ -11,7 +11,7 @@ impl Writer {
             return "own".to_owned();
         }
         let mut arrays = self.scope.own_arrays.clone();
-        arrays.retain(|array| array.ty == Scalar::UNSIGNED);
+        arrays.retain(|array| ["own", "spare", "local", "tile[tid]"].contains(&&*array.name));
         format!(
             "({} ? {} : {})",
             self.condition(),
