@@ -1,11 +1,12 @@
 //! The runtime library's archive, which is built on first use and kept in the user's cache.
 
 use crate::error::{Result, cannot};
-use crate::session::{Language, Session};
+use crate::session::Session;
 use crate::unit::Unit;
 use crate::{files, toolchain, tools};
 use minicc_backend::Target;
 use minicc_runtime::library::SOURCES;
+use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -40,17 +41,24 @@ fn compiler_identity() -> Result<u64> {
 
 /// The user's options must not reach the library, so it has a command line of its own.
 fn compile(target: Target, verbose: bool, folder: &Path) -> Result<Vec<PathBuf>> {
-    let options = ["-target", target.triple(), "-O2", "-ffreestanding", "-ffunction-sections"];
-    let session =
-        Session::parse(options.into_iter().chain(verbose.then_some("-v")).map(Into::into))?;
     for (name, text) in SOURCES {
         files::write(&folder.join(name), text.as_bytes(), files::DATA)?;
     }
-    let sources =
-        SOURCES.iter().filter(|(name, _)| name.ends_with(".c")).map(|(name, _)| folder.join(name));
-    let objects = sources.map(|source| {
+    let options =
+        ["-target", target.triple(), "-O2", "-ffreestanding", "-ffunction-sections", "-I"];
+    let mut words: Vec<OsString> = options.map(Into::into).into();
+    words.push(folder.into());
+    words.extend(verbose.then(|| "-v".into()));
+    words.extend(
+        SOURCES
+            .iter()
+            .filter(|(name, _)| name.ends_with(".c") || name.ends_with(".s"))
+            .map(|(name, _)| folder.join(name).into()),
+    );
+    let session = Session::parse(words.into_iter())?;
+    let objects = session.files().map(|(source, language)| {
         let object = source.with_extension("o");
-        Unit::new(&session, &source, Language::C).assemble(&object).map(|()| object)
+        Unit::new(&session, source, language).assemble(&object).map(|()| object)
     });
     objects.collect()
 }

@@ -77,6 +77,7 @@ pub fn assemble(session: &Session, assembly: &Path, object: &Path) -> Result {
         command = tools::command("llvm-mc", "llvm-22")?;
         command.args(["-filetype=obj", "-triple", target.triple(), "-mcpu", target.cpu()]);
     }
+    command.args(session.cli.source.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
     tools::run(command.arg(assembly).arg("-o").arg(object), session.cli.verbose)
 }
 

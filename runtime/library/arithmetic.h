@@ -1,7 +1,7 @@
 /* Correctly rounded arithmetic and comparison, for the format of format.h.
  *
- * Each operation tests once for operands that are not normal numbers. Behind that test it answers
- * for zeros, infinities and NaNs, and normalizes subnormals, which then rejoin the common path. */
+ * These versions are complete, and written to be short. The four basic operations are reached only
+ * when their assembly meets a rare case. */
 
 INLINE word add(word a, word b) {
     if (a << 1 < b << 1) {
@@ -9,55 +9,41 @@ INLINE word add(word a, word b) {
         b = a;
         a = larger;
     }
-    int exponent = exponent_field(a), b_exponent = exponent_field(b);
-    word a_top = top_significand(a), b_top = top_significand(b);
-    if (RARELY(b_exponent == 0 || exponent == MAX_FIELD)) {
-        if (exponent == MAX_FIELD)
-            return (a ^ b) == SIGN ? QUIET_NAN : a;
-        if (is_zero(b))
-            return is_zero(a) ? a & b : a;
-        normalize(a, &exponent, &a_top);
-        normalize(b, &b_exponent, &b_top);
-    }
+    if (exponent_field(a) == MAX_FIELD)
+        return (a ^ b) == SIGN ? QUIET_NAN : a;
+    if (is_zero(b))
+        return is_zero(a) ? a & b : a;
+    int exponent, b_exponent;
+    word a_top = unpack(a, &exponent), b_top = unpack(b, &b_exponent);
     /* Less than a quarter of a's last place cannot move it, even down from a power of two. */
     int distance = exponent - b_exponent;
     if (distance > FRACTION_BITS + 2)
         return a;
     word aligned = shift_right_sticky(b_top, distance + 2);
-    word sum = (a ^ b) & SIGN ? (a_top >> 2) - aligned : (a_top >> 2) + aligned;
-    if (sum == 0)
-        return 0;
-    exponent += 1 - shift_to_leading(&sum);
-    return round_to(a & SIGN, exponent, sum, OWN_FORMAT);
+    word sum = (a_top >> 2) + (is_negative(a ^ b) ? -aligned : aligned);
+    return sum == 0 ? 0 : normalize_and_round(is_negative(a), exponent + 1, sum);
 }
 
-INLINE bool is_finite_nonzero(word x) { return (x << 1) - 1 < (INFINITE << 1) - 1; }
+/* A zero, an infinity or a NaN. */
+INLINE bool is_special(word x) { return exponent_field(x) == MAX_FIELD || is_zero(x); }
 
-/* The product, when an operand is a zero, an infinity or a NaN. */
-INLINE word special_product(word a, word b) {
+/* The product, when an operand is special. */
+SHARED word special_product(word a, word b) {
     word sign = (a ^ b) & SIGN;
-    if (exponent_field(a) != MAX_FIELD && exponent_field(b) != MAX_FIELD)
+    a = magnitude(a);
+    b = magnitude(b);
+    word larger = a > b ? a : b;
+    if (larger < INFINITE)
         return sign;
-    return is_nan(a) || is_nan(b) || is_zero(a) || is_zero(b) ? QUIET_NAN : sign | INFINITE;
+    return larger > INFINITE || a == 0 || b == 0 ? QUIET_NAN : sign | INFINITE;
 }
 
 INLINE word multiply(word a, word b) {
-    int a_exponent = exponent_field(a), b_exponent = exponent_field(b);
-    word a_top = top_significand(a), b_top = top_significand(b);
-    if (RARELY(!is_normal_field(a_exponent) || !is_normal_field(b_exponent))) {
-        if (!is_finite_nonzero(a) || !is_finite_nonzero(b))
-            return special_product(a, b);
-        normalize(a, &a_exponent, &a_top);
-        normalize(b, &b_exponent, &b_top);
-    }
-    word low, product = multiply_wide(a_top, b_top >> 1, &low);
-    product |= low != 0;
-    int exponent = a_exponent + b_exponent - BIAS + 1;
-    if (!(product & BIT(LEADING))) {
-        product <<= 1;
-        exponent--;
-    }
-    return round_to((a ^ b) & SIGN, exponent, product, OWN_FORMAT);
+    if (is_special(a) || is_special(b))
+        return special_product(a, b);
+    int a_exponent, b_exponent;
+    word low, product = multiply_wide(unpack(a, &a_exponent), unpack(b, &b_exponent) >> 1, &low);
+    return normalize_and_round(is_negative(a ^ b), a_exponent + b_exponent - BIAS + 1, product | (low != 0));
 }
 
 /* Division and square root find up to 12 bits at a time, as on paper: estimate a digit from the
@@ -76,17 +62,11 @@ INLINE uint32_t next_digit(uint32_t leading, uint32_t reciprocal, int bits) {
 
 INLINE word divide(word a, word b) {
     enum { DIGITS = FRACTION_BITS / DIGIT_BITS + 1 };
-    int a_exponent = exponent_field(a), b_exponent = exponent_field(b);
-    word a_top = top_significand(a), b_top = top_significand(b);
-    if (RARELY(!is_normal_field(a_exponent) || !is_normal_field(b_exponent))) {
-        if (!is_finite_nonzero(a) || !is_finite_nonzero(b)) {
-            /* Zero and infinity are each other's reciprocals. */
-            bool inverts = is_zero(b) || magnitude(b) == INFINITE;
-            return special_product(a, inverts ? b ^ INFINITE : b);
-        }
-        normalize(a, &a_exponent, &a_top);
-        normalize(b, &b_exponent, &b_top);
-    }
+    /* Zero and infinity are each other's reciprocals. */
+    if (is_special(a) || is_special(b))
+        return special_product(a, is_zero(b) || magnitude(b) == INFINITE ? b ^ INFINITE : b);
+    int a_exponent, b_exponent;
+    word a_top = unpack(a, &a_exponent), b_top = unpack(b, &b_exponent);
     int exponent = a_exponent - b_exponent + BIAS;
     word remainder = a_top >> EXPONENT_BITS, divisor = b_top >> EXPONENT_BITS, quotient = 0;
     if (remainder < divisor) {
@@ -105,7 +85,7 @@ INLINE word divide(word a, word b) {
         quotient++;
     }
     word significand = quotient << (LEADING - DIGITS * DIGIT_BITS) | (remainder != 0);
-    return round_to((a ^ b) & SIGN, exponent, significand, OWN_FORMAT);
+    return normalize_and_round(is_negative(a ^ b), exponent, significand);
 }
 
 /* The integer part of the root of n >= 2^30. Newton's iteration falls to it from any start above,
@@ -131,15 +111,10 @@ INLINE word square_root(word x) {
         BITS = (MISSING + DIGITS - 1) / DIGITS,
         PLACES = 15 + DIGITS * BITS,
     };
-    int exponent = x >> FRACTION_BITS;
-    word radicand = top_significand(x);
-    if (RARELY(!is_normal_field(exponent))) {
-        if (is_zero(x) || x == INFINITE)
-            return x;
-        if (exponent != 0)
-            return QUIET_NAN;
-        normalize(x, &exponent, &radicand);
-    }
+    if (RARELY(x - 1 >= INFINITE - 1))
+        return is_zero(x) || x == INFINITE ? x : QUIET_NAN;
+    int exponent;
+    word radicand = unpack(x, &exponent);
     /* Make the unbiased exponent even, which puts the radicand in [1, 4). */
     radicand >>= exponent & 1;
     word root = integer_root(radicand >> (WIDTH - 32));
@@ -165,10 +140,4 @@ INLINE bool less(word a, word b) {
     if ((signed_word)(a | b) >= 0)
         return a < b && b <= INFINITE;
     return a > b && a <= (SIGN | INFINITE) && !is_nan(b) && !is_zero(a | b);
-}
-
-INLINE bool less_or_equal(word a, word b) {
-    if ((signed_word)(a | b) >= 0)
-        return a <= b && b <= INFINITE;
-    return a >= b ? a <= (SIGN | INFINITE) && !is_nan(b) : is_zero(a | b);
 }

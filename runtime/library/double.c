@@ -48,3 +48,13 @@ ROUTINE word __aeabi_f2d(uint32_t x) { return widen(x, SINGLE); }
 ROUTINE uint32_t __aeabi_d2f(word x) { return narrow(x, SINGLE); }
 ALSO_NAMED(__extendsfdf2, __aeabi_f2d);
 ALSO_NAMED(__truncdfsf2, __aeabi_d2f);
+
+ROUTINE uint32_t __aeabi_d2h(word x) { return narrow(x, HALF); }
+ALSO_NAMED(__gnu_d2h_ieee, __aeabi_d2h);
+
+ROUTINE int32_t __aeabi_d2iz(word x) { return to_signed(x, 32); }
+ROUTINE word __aeabi_i2d(int32_t n) { return from_int32(n, OWN_FORMAT); }
+ROUTINE word __aeabi_ui2d(uint32_t n) { return from_magnitude(false, n, 32, OWN_FORMAT); }
+ALSO_NAMED(__fixdfsi, __aeabi_d2iz);
+ALSO_NAMED(__floatsidf, __aeabi_i2d);
+ALSO_NAMED(__floatunsidf, __aeabi_ui2d);

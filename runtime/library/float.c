@@ -25,8 +25,22 @@ INLINE word shift_right_sticky(word x, int n) { return x >> n | (x >> n << n != 
 
 #include "routines.h"
 
-ROUTINE word __aeabi_h2f(uint32_t x) { return widen(x, HALF); }
-ALSO_NAMED(__gnu_h2f_ieee, __aeabi_h2f);
+word __aeabi_fmul(word, word), __aeabi_fdiv(word, word), __aeabi_h2f(uint32_t);
+uint32_t __aeabi_f2h(word);
+
+/* The assembly falls back on these. Float has enough bits that rounding twice does no harm. */
+ROUTINE int32_t __minicc_to_i32_f32(word x) { return to_signed(x, 32); }
+ROUTINE uint32_t __minicc_to_f16_f32(word x) { return narrow(x, HALF); }
+ROUTINE word __minicc_from_f16_f32(uint32_t x) { return widen(x, HALF); }
+
+ROUTINE uint32_t __minicc_mul_f16(uint32_t a, uint32_t b) {
+    return __aeabi_f2h(__aeabi_fmul(__aeabi_h2f(a), __aeabi_h2f(b)));
+}
+
+ROUTINE uint32_t __minicc_div_f16(uint32_t a, uint32_t b) {
+    return __aeabi_f2h(__aeabi_fdiv(__aeabi_h2f(a), __aeabi_h2f(b)));
+}
+
 ROUTINE word __extendbfsf2(uint32_t x) { return widen(x, BFLOAT); }
 
 ROUTINE uint32_t __floatdibf(int64_t n) { return from_int64(n, BFLOAT); }

@@ -25,16 +25,14 @@ INLINE void negate_both(two_words *x) {
 
 /* The operands are in our own format, and must fit the result's. */
 INLINE word fused_multiply_add(word a, word b, word c, FORMAT) {
-    bool special = !is_finite_nonzero(a) || !is_finite_nonzero(b);
+    bool special = is_special(a) || is_special(b);
     if (RARELY(special || exponent_field(c) == MAX_FIELD)) {
-        word exact = special ? EABI(add)(special_product(a, b), c) : c;
+        word exact = special ? MINICC(add_)(special_product(a, b), c) : c;
         return fraction_bits == FRACTION_BITS ? exact : narrow(exact, THAT_FORMAT);
     }
 
-    int a_exponent = exponent_field(a), b_exponent = exponent_field(b);
-    word a_top = top_significand(a), b_top = top_significand(b);
-    normalize(a, &a_exponent, &a_top);
-    normalize(b, &b_exponent, &b_top);
+    int a_exponent, b_exponent;
+    word a_top = unpack(a, &a_exponent), b_top = unpack(b, &b_exponent);
     /* Each term has its leading one below bit LEADING, and `exponent` is that of the bit under it. */
     int exponent = a_exponent + b_exponent - BIAS + 1;
     word sign = a ^ b;
@@ -42,10 +40,8 @@ INLINE word fused_multiply_add(word a, word b, word c, FORMAT) {
     sum.high = multiply_wide(a_top >> 1, b_top >> 1, &sum.low);
 
     if (!is_zero(c)) {
-        int c_exponent = exponent_field(c);
-        word c_top = top_significand(c);
-        normalize(c, &c_exponent, &c_top);
-        two_words addend = {c_top >> 2, 0};
+        int c_exponent;
+        two_words addend = {unpack(c, &c_exponent) >> 2, 0};
         if (c_exponent > exponent) {
             shift_both_right_sticky(&sum, c_exponent - exponent);
             exponent = c_exponent;

@@ -40,20 +40,23 @@ INLINE word sign_in(word x, FORMAT) { return x >> (WIDTH - 1) << (exponent_bits 
 
 INLINE word magnitude(word x) { return x & ~SIGN; }
 INLINE int exponent_field(word x) { return x >> FRACTION_BITS & MAX_FIELD; }
+INLINE bool is_negative(word x) { return x >> (WIDTH - 1); }
 INLINE bool is_zero(word x) { return x << 1 == 0; }
 INLINE bool is_nan(word x) { return x << 1 > INFINITE << 1; }
-INLINE bool is_normal_field(int field) { return (unsigned)(field - 1) < MAX_FIELD - 1; }
 
 /* The significand of a normal number, with its leading one at the top of the word. */
 INLINE word top_significand(word x) { return x << EXPONENT_BITS | SIGN; }
 
-/* Given what x would unpack to if it were normal, corrects that for a subnormal x. */
-INLINE void normalize(word x, int *exponent, word *top) {
-    if (*exponent == 0) {
-        word fraction = magnitude(x);
-        *exponent = 1 + LEADING - FRACTION_BITS - shift_to_leading(&fraction);
-        *top = fraction << 1;
+/* As top_significand, for any x that is finite and not zero. */
+SHARED word unpack(word x, int *exponent) {
+    int field = exponent_field(x);
+    word significand = top_significand(x) >> 1;
+    *exponent = field;
+    if (field == 0) {
+        significand ^= BIT(LEADING);
+        *exponent = 1 - shift_to_leading(&significand);
     }
+    return significand << 1;
 }
 
 /* x / 2^n, to the nearest integer, or the even one on a tie. */
@@ -79,4 +82,10 @@ INLINE word round_to(word sign, int exponent, word significand, FORMAT) {
         exponent = 1;
     }
     return round_in_range(sign, exponent, significand, THAT_FORMAT);
+}
+
+/* The exponent is that of bit LEADING, and the significand's first one may lie anywhere below. */
+SHARED word normalize_and_round(bool negative, int exponent, word significand) {
+    exponent -= shift_to_leading(&significand);
+    return round_to((word)negative << (WIDTH - 1), exponent, significand, OWN_FORMAT);
 }

@@ -51,22 +51,6 @@ ROUTINE int64_t __divdi3(int64_t n, int64_t divisor) {
 ROUTINE uint64_t __umoddi3(uint64_t n, uint64_t divisor) { return n - __udivdi3(n, divisor) * divisor; }
 ROUTINE int64_t __moddi3(int64_t n, int64_t divisor) { return n - (uint64_t)__divdi3(n, divisor) * divisor; }
 
-/* These give the quotient in r0:r1, and the remainder, n - quotient * divisor, in r2:r3. */
-#define WITH_REMAINDER(name, divide)     \
-    ASSEMBLY_ROUTINE(name,               \
-        "push {r0-r4, lr}\n"             \
-        "bl " #divide "\n"               \
-        "ldrd r2, r3, [sp, #8]\n"        \
-        "umull r4, ip, r0, r2\n"         \
-        "mla ip, r0, r3, ip\n"           \
-        "mla ip, r1, r2, ip\n"           \
-        "ldrd r2, r3, [sp], #16\n"       \
-        "subs r2, r2, r4\n"              \
-        "sbc r3, r3, ip\n"               \
-        "pop {r4, pc}\n")
-WITH_REMAINDER(__aeabi_uldivmod, __udivdi3);
-WITH_REMAINDER(__aeabi_ldivmod, __divdi3);
-
 /* The quotient in r0 and the remainder in r1 are how C returns a 64-bit integer. */
 INLINE uint64_t pair(uint32_t low, uint32_t high) { return (uint64_t)high << 32 | low; }
 

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline))
+#define SHARED static __attribute__((noinline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 #define QUOTE(text) #text
@@ -21,16 +22,3 @@
  * the others would replace ours, so we define every name that such a file does. */
 #define ALSO_NAMED(name, routine) \
     extern __typeof__(routine) name __attribute__((weak, alias(STRING(routine))))
-
-/* For a routine whose registers do not follow C's calling convention. */
-#define ASSEMBLY_ROUTINE(name, body)                                    \
-    __asm__(".pushsection .text." STRING(name) ",\"ax\",%progbits\n"    \
-            ".syntax unified\n"                                         \
-            ".weak " STRING(name) "\n"                                  \
-            ".type " STRING(name) ",%function\n"                        \
-            ".p2align 1\n"                                              \
-            ".thumb_func\n"                                             \
-            STRING(name) ":\n"                                          \
-            body                                                        \
-            ".size " STRING(name) ", . - " STRING(name) "\n"            \
-            ".popsection")

@@ -1,4 +1,4 @@
-/* The routines that float and double both have, under their EABI and GNU names.
+/* The routines that float and double both have in C, under their EABI and GNU names.
  *
  * Besides what format.h needs, the including file defines LETTER and MODE, which stand for its
  * format in those names, and TYPE, which does in ours. */
@@ -13,16 +13,12 @@
 #include "arithmetic.h"
 #include "convert.h"
 
-ROUTINE word EABI(add)(word a, word b) { return add(a, b); }
-ROUTINE word EABI(sub)(word a, word b) { return EABI(add)(a, b ^ SIGN); }
-ROUTINE word EABI(rsub)(word a, word b) { return EABI(add)(a ^ SIGN, b); }
-ROUTINE word EABI(mul)(word a, word b) { return multiply(a, b); }
-ROUTINE word EABI(div)(word a, word b) { return divide(a, b); }
+/* The assembly falls back on these. */
+ROUTINE word MINICC(add_)(word a, word b) { return add(a, b); }
+ROUTINE word MINICC(mul_)(word a, word b) { return multiply(a, b); }
+ROUTINE word MINICC(div_)(word a, word b) { return divide(a, b); }
+
 ROUTINE word EABI(neg)(word x) { return x ^ SIGN; }
-ALSO_NAMED(GNU(__add, 3), EABI(add));
-ALSO_NAMED(GNU(__sub, 3), EABI(sub));
-ALSO_NAMED(GNU(__mul, 3), EABI(mul));
-ALSO_NAMED(GNU(__div, 3), EABI(div));
 ALSO_NAMED(GNU(__neg, 2), EABI(neg));
 
 #include "fma.h"
@@ -31,10 +27,6 @@ ROUTINE word MINICC(fma_)(word a, word b, word c) { return fused_multiply_add(a,
 ROUTINE word MINICC(sqrt_)(word x) { return square_root(x); }
 
 ROUTINE int EABI(cmpeq)(word a, word b) { return equal(a, b); }
-ROUTINE int EABI(cmplt)(word a, word b) { return less(a, b); }
-ROUTINE int EABI(cmple)(word a, word b) { return less_or_equal(a, b); }
-ROUTINE int EABI(cmpgt)(word a, word b) { return less(b, a); }
-ROUTINE int EABI(cmpge)(word a, word b) { return less_or_equal(b, a); }
 ROUTINE int EABI(cmpun)(word a, word b) { return unordered(a, b); }
 ALSO_NAMED(GNU(__unord, 2), EABI(cmpun));
 
@@ -47,38 +39,16 @@ ALSO_NAMED(GNU(__lt, 2), GNU(__cmp, 2));
 ALSO_NAMED(GNU(__le, 2), GNU(__cmp, 2));
 ALSO_NAMED(GNU(__gt, 2), GNU(__ge, 2));
 
-/* These set Z for "equal", clear C for "less", and keep r0-r3. */
-#define COMPARE_INTO_FLAGS(operation, three_way, to_index) \
-    ASSEMBLY_ROUTINE(JOIN(__aeabi_c, LETTER, operation),   \
-                     "push {r0-r4, lr}\n"                  \
-                     "bl " STRING(three_way) "\n"          \
-                     to_index " r0, r0, #1\n"              \
-                     "cmp r0, #1\n"                        \
-                     "pop {r0-r4, pc}\n")
-COMPARE_INTO_FLAGS(cmpeq, GNU(__cmp, 2), "add");
-COMPARE_INTO_FLAGS(cmple, GNU(__cmp, 2), "add");
-COMPARE_INTO_FLAGS(rcmple, GNU(__ge, 2), "rsb");
-
-ROUTINE int32_t EABI(2iz)(word x) { return to_signed(x, 32); }
 ROUTINE int64_t EABI(2lz)(word x) { return to_signed(x, 64); }
 ROUTINE uint32_t EABI(2uiz)(word x) { return to_unsigned(x, 32); }
 ROUTINE uint64_t EABI(2ulz)(word x) { return to_unsigned(x, 64); }
-ALSO_NAMED(GNU(__fix, si), EABI(2iz));
 ALSO_NAMED(GNU(__fix, di), EABI(2lz));
 ALSO_NAMED(GNU(__fixuns, si), EABI(2uiz));
 ALSO_NAMED(GNU(__fixuns, di), EABI(2ulz));
 
-ROUTINE word EABI_FROM(i2)(int32_t n) { return from_int32(n, OWN_FORMAT); }
 ROUTINE word EABI_FROM(l2)(int64_t n) { return from_int64(n, OWN_FORMAT); }
-ROUTINE word EABI_FROM(ui2)(uint32_t n) { return from_magnitude(false, n, 32, OWN_FORMAT); }
 ROUTINE word EABI_FROM(ul2)(uint64_t n) { return from_magnitude(false, n, 64, OWN_FORMAT); }
-ALSO_NAMED(GNU(__floatsi, ), EABI_FROM(i2));
 ALSO_NAMED(GNU(__floatdi, ), EABI_FROM(l2));
-ALSO_NAMED(GNU(__floatunsi, ), EABI_FROM(ui2));
 ALSO_NAMED(GNU(__floatundi, ), EABI_FROM(ul2));
 
-/* A 16-bit float travels in the low half of a register, and nobody may trust the high half. So one
- * routine serves the EABI, which says `short`, and GNU, which says `unsigned short`. */
-ROUTINE uint32_t EABI(2h)(word x) { return narrow(x, HALF); }
 ROUTINE uint32_t GNU(__trunc, bf2)(word x) { return narrow(x, BFLOAT); }
-ALSO_NAMED(JOIN(__gnu_, LETTER, 2h_ieee), EABI(2h));

@@ -37,12 +37,28 @@ static void sweep(uint32_t (*routine)(uint32_t)) {
     } while (first != 0);
 }
 
+/* For every `step`th half, prints a hash of its results with every other. One wrong result changes it. */
+static void pairs(uint32_t (*routine)(uint32_t, uint32_t), uint32_t step) {
+    for (uint32_t a = 0; a < 0x10000; a += step) {
+        uint32_t hash = 0;
+        for (uint32_t b = 0; b < 0x10000; b++) {
+            uint16_t result = routine(a | b << 16, b | a << 16);
+            hash = (hash ^ ((result & 0x7fff) > 0x7c00 ? 0x7e00 : result)) * 16777619;
+        }
+        printf("%u\n", hash);
+    }
+}
+
 int main(int argc, char **argv) {
     static operands in[4096];
     static results out[4096];
     size_t chosen = 0;
     while (strcmp(routines[chosen].name, argv[1]) != 0)
         chosen++;
+    if (argc > 3) {
+        pairs((uint32_t (*)(uint32_t, uint32_t))routines[chosen].address, atoi(argv[3]));
+        return 0;
+    }
     if (argc > 2) {
         sweep((uint32_t (*)(uint32_t))routines[chosen].address);
         return 0;

@@ -1,7 +1,7 @@
 //! Verifies the runtime library as ARM code under qemu, against an exact reference.
 //!
 //! With `MINICC_THOROUGH=1` each routine gets ten million cases instead of a sample, and the
-//! narrowing of float to 16 bits gets all 2^32.
+//! narrowing of float to 16 bits and the arithmetic of half get all 2^32.
 
 mod reference;
 
@@ -22,6 +22,8 @@ const BATCH: usize = 1_000_000;
 const TESTED_ELSEWHERE: &[&str] =
     &["__aeabi_uread4", "__aeabi_uread8", "__aeabi_uwrite4", "__aeabi_uwrite8"];
 
+type HostOperation = fn(f64, f64) -> f64;
+
 pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
     let family = |(name, routines): (_, Vec<_>)| {
         harness
@@ -33,18 +35,31 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
         &["arm-linux-gnueabi-gcc", "arm-none-eabi-gcc"],
         check_symbols,
     ));
+    let operations: [(_, HostOperation); _] =
+        [("hadd", |a, b| a + b), ("hmul", |a, b| a * b), ("hdiv", |a, b| a / b)];
+    trials.extend(operations.map(|(name, operation)| {
+        harness.trial(format!("routines/pairs/{name}"), ARM, move |workspace| {
+            verify_pairs(workspace, &format!("__minicc_{name}"), operation)
+        })
+    }));
     trials
 }
 
-fn verify(workspace: &Workspace, routines: &[Routine]) -> Outcome {
-    let names = routines.iter().flat_map(|routine| &routine.names);
+fn build_caller<'a>(workspace: &Workspace, names: impl Iterator<Item = &'a str>) -> Outcome {
     workspace
         .write("routines.h", names.map(|name| format!("ROUTINE({name})\n")).collect::<String>())?;
     workspace.write("caller.c", include_str!("caller.c"))?;
     let build =
         "arm-linux-gnueabi-gcc -O2 -fno-builtin -static -march=armv7ve -mthumb caller.c -o caller";
     let archive = workspace.run("minicc -print-libgcc-file-name")?;
-    output(workspace.command(build.split(' ')).arg(archive.trim()))?;
+    output(workspace.command(build.split(' ')).arg(archive.trim())).map(drop)
+}
+
+fn verify(workspace: &Workspace, routines: &[Routine]) -> Outcome {
+    build_caller(
+        workspace,
+        routines.iter().flat_map(|routine| &routine.names).map(String::as_str),
+    )?;
     let thorough = switch("MINICC_THOROUGH");
     let mut rng = Rng::new(1);
     for routine in routines {
@@ -187,6 +202,22 @@ fn sweep(workspace: &Workspace, routine: &Routine) -> Outcome {
     }
 }
 
+fn verify_pairs(workspace: &Workspace, name: &str, operation: HostOperation) -> Outcome {
+    build_caller(workspace, [name].into_iter())?;
+    let step = if switch("MINICC_THOROUGH") { 1 } else { 1531 };
+    let command = ["qemu-arm", "caller", name, "pairs", &step.to_string()];
+    let hashes = String::from_utf8(output(&mut workspace.command_within(0, command))?)?;
+    let (mut hashes, expected) = (hashes.lines(), reference::half_arithmetic(operation));
+    for a in (0..=u16::MAX).step_by(step) {
+        let hash = (0..=u16::MAX)
+            .fold(0, |hash: u32, b| (hash ^ u32::from(expected(a, b))).wrapping_mul(16777619));
+        if hashes.next() != Some(&hash.to_string()) {
+            return Err(format!("{name}({a:#x}, b) is wrong for some b").into());
+        }
+    }
+    Ok(())
+}
+
 /// The library defines just the routines that are verified, needs no other, and displaces each of
 /// libgcc's object files either wholly or not at all.
 fn check_symbols(workspace: &Workspace) -> Outcome {
@@ -201,7 +232,12 @@ fn check_symbols(workspace: &Workspace) -> Outcome {
         let defined: BTreeSet<_> =
             symbols(workspace, &minicc, "--defined-only")?.into_values().flatten().collect();
         let mut faults: Vec<_> = defined.symmetric_difference(&verified).cloned().collect();
-        faults.extend(symbols(workspace, &minicc, "--undefined-only")?.into_values().flatten());
+        faults.extend(
+            symbols(workspace, &minicc, "--undefined-only")?
+                .into_values()
+                .flatten()
+                .filter(|name| !defined.contains(name)),
+        );
         for member in symbols(workspace, gcc, "--defined-only")?
             .values()
             .filter(|member| !member.is_disjoint(&defined))

@@ -112,18 +112,25 @@ fn format_routines<F>(f: &str, m: &str) -> Vec<Routine>
 where
     F: FloatConvert<Double> + FloatConvert<Half> + FloatConvert<BFloat> + 'static,
 {
+    let bits = F::BITS;
     let test = |names: String, verdict| comparison::<F>(&names, Answer::Bits(32), verdict);
     let mut routines = vec![
-        arithmetic(&format!("__aeabi_{f}add __add{m}3"), |[a, b]: [F; 2]| (a + b).value),
+        arithmetic(&format!("__aeabi_{f}add __add{m}3 __minicc_add_f{bits}"), |[a, b]: [F; 2]| {
+            (a + b).value
+        }),
         arithmetic(&format!("__aeabi_{f}sub __sub{m}3"), |[a, b]: [F; 2]| (a - b).value),
         arithmetic(&format!("__aeabi_{f}rsub"), |[a, b]: [F; 2]| (b - a).value),
-        arithmetic(&format!("__aeabi_{f}mul __mul{m}3"), |[a, b]: [F; 2]| (a * b).value),
-        arithmetic(&format!("__aeabi_{f}div __div{m}3"), |[a, b]: [F; 2]| (a / b).value),
+        arithmetic(&format!("__aeabi_{f}mul __mul{m}3 __minicc_mul_f{bits}"), |[a, b]: [F; 2]| {
+            (a * b).value
+        }),
+        arithmetic(&format!("__aeabi_{f}div __div{m}3 __minicc_div_f{bits}"), |[a, b]: [F; 2]| {
+            (a / b).value
+        }),
         Routine {
             result: Answer::Bits(F::BITS as u32),
             ..arithmetic(&format!("__aeabi_{f}neg __neg{m}2"), |[x]: [F; 1]| -x)
         },
-        fma::<F>(&format!("__minicc_fma_f{}", F::BITS)),
+        fma::<F>(&format!("__minicc_fma_f{bits}")),
         test(format!("__aeabi_{f}cmpeq"), |order| (order == Some(Equal)).into()),
         test(format!("__aeabi_{f}cmplt"), |order| (order == Some(Less)).into()),
         test(format!("__aeabi_{f}cmpgt"), |order| (order == Some(Greater)).into()),
@@ -207,12 +214,18 @@ fn integer_routines() -> Vec<Routine> {
 
 fn other_routines() -> Vec<Routine> {
     vec![
-        conversion::<Half, Single>("__aeabi_h2f __gnu_h2f_ieee"),
+        conversion::<Half, Single>("__aeabi_h2f __gnu_h2f_ieee __minicc_from_f16_f32"),
         conversion::<BFloat, Single>("__extendbfsf2"),
         conversion::<Single, Double>("__aeabi_f2d __extendsfdf2"),
         conversion::<Double, Single>("__aeabi_d2f __truncdfsf2"),
         from_integer::<BFloat>("__floatdibf", 64, true),
         from_integer::<BFloat>("__floatundibf", 64, false),
+        conversion::<Single, Half>("__minicc_to_f16_f32"),
+        to_integer::<Single>("__minicc_to_i32_f32", 32, true),
+        arithmetic("__minicc_hadd", |[a, b]: [Half; 2]| (a + b).value),
+        arithmetic("__minicc_hsub", |[a, b]: [Half; 2]| (a - b).value),
+        arithmetic("__minicc_hmul __minicc_mul_f16", |[a, b]: [Half; 2]| (a * b).value),
+        arithmetic("__minicc_hdiv __minicc_div_f16", |[a, b]: [Half; 2]| (a / b).value),
         fma::<Half>("__minicc_fma_f16"),
         fma::<BFloat>("__minicc_fma_bf16"),
         arithmetic("__minicc_sqrt_f32", |[x]: [Single; 1]| {
@@ -244,5 +257,24 @@ pub fn product(format: Format, a: u64, b: u64) -> u64 {
         Format::BFLOAT => of::<BFloat>(a, b),
         Format::SINGLE => of::<Single>(a, b),
         _ => of::<Double>(a, b),
+    }
+}
+
+/// The bits of `operation` on two halves, fast enough to try every pair. The host's double has so
+/// many bits that rounding its result again does no harm. Every NaN becomes `0x7e00`.
+pub fn half_arithmetic(operation: fn(f64, f64) -> f64) -> impl Fn(u16, u16) -> u16 {
+    let widen = |bits: u64| {
+        FloatConvert::<Double>::convert(number::<Half>(bits), &mut false).value.to_bits()
+    };
+    let values: Vec<_> = (0..1 << 16).map(|bits| f64::from_bits(widen(bits) as u64)).collect();
+    move |a, b| {
+        let result = operation(values[usize::from(a)], values[usize::from(b)]);
+        if result.is_nan() {
+            return 0x7e00;
+        }
+        let exponent = ((result.abs().to_bits() >> 52) as i64 - 1023).clamp(-14, 16);
+        let last_places = result.abs() * f64::from_bits(((1023 + 10 - exponent) as u64) << 52);
+        let magnitude = ((exponent + 14) << 10) as f64 + last_places.round_ties_even();
+        u16::from(result.is_sign_negative()) << 15 | magnitude.min(f64::from(0x7c00)) as u16
     }
 }
