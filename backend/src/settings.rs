@@ -26,6 +26,8 @@ pub struct Settings {
     /// Gives each function, or each variable, a section of its own, for the linker to drop.
     pub function_sections: bool,
     pub data_sections: bool,
+    /// Ends each GPU instruction with the comment `; loc N`, so that a fault in it can be located.
+    pub note_locations: bool,
     pub print_after: Vec<String>,
     pub print_after_all: bool,
     pub stop_after: Option<String>,
@@ -42,6 +44,7 @@ impl Settings {
             promote_half: false,
             function_sections: false,
             data_sections: false,
+            note_locations: false,
             print_after: Vec::new(),
             print_after_all: false,
             stop_after: None,

@@ -37,7 +37,7 @@ pub fn run(unit: &mut Unit) -> Result<i32> {
     } else {
         let (mut launch, assembly) = launch_and_code(unit, &source)?;
         let simulated = amdgcn::simulate(&assembly, &mut launch, step_limit);
-        (launch, figures(simulated.map_err(|fault| report_fault(unit, &source, fault))?))
+        (launch, figures(simulated.map_err(|fault| report_fault(unit, &source, &assembly, fault))?))
     };
     if let Some(folder) = &cli.kernel.dump {
         dump(unit, folder, &launch, &numbers)?;
@@ -147,6 +147,7 @@ fn dump(unit: &Unit, folder: &Path, launch: &Launch, numbers: &[(&str, u64)]) ->
 fn report_fault(
     unit: &mut Unit,
     source: &[u8],
+    assembly: &str,
     Fault { message, statement, source: place }: Fault,
 ) -> Error {
     match place {
@@ -161,12 +162,23 @@ fn report_fault(
             );
         }
         Some((file, line)) => eprintln!("{}:{line}: error: {message}", file.escape_debug()),
-        None => Error::from(message).report(),
+        None => {
+            let is_ours = unit.session.cli.kernel.other_code.is_none();
+            let line = statement.as_ref().filter(|_| is_ours);
+            let loc = line.and_then(|&(line, _)| noted_location(assembly, line));
+            unit.report(ir::Error::new(loc.unwrap_or_default(), message));
+        }
     }
     if let Some((line, text)) = statement {
         eprintln!("note: at line {line} of the assembly: {text}");
     }
     Error::Reported
+}
+
+/// Where the back end says that the instruction on this line came from.
+fn noted_location(assembly: &str, line: u32) -> Option<Loc> {
+    let (_, number) = assembly.lines().nth(line as usize - 1)?.rsplit_once("; loc ")?;
+    number.parse().ok().map(Loc)
 }
 
 /// The front end's locations count bytes after line splicing, so the text is registered afresh.

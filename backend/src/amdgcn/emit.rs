@@ -8,7 +8,7 @@ use super::{EXEC, VCC};
 use crate::assembly::{Elf, label, mnemonic, symbol_name, written_operands};
 use crate::machine::branches::{extents, layout};
 use crate::machine::*;
-use minicc_mid::ir::Align;
+use minicc_mid::ir::{Align, Loc};
 use std::fmt::{self, Display, Formatter};
 
 /// A branch reaches 128 KiB either way. No instruction is longer than 8 bytes, and a block's
@@ -124,6 +124,9 @@ fn instruction(f: &mut Formatter, elf: &Elf, inst: &MInst) -> fmt::Result {
             Operand::Modifier(name, Some(number)) => write!(f, "{name}:{number}"),
             other => unreachable!("{other:?} is not an operand of AMDGCN assembly"),
         }?;
+    }
+    if elf.settings.note_locations && inst.loc != Loc::default() {
+        write!(f, " ; loc {}", inst.loc.0)?;
     }
     writeln!(f)
 }
