@@ -176,6 +176,22 @@ pub enum Specifier<'a> {
     AtomicOf(&'a TypeName<'a>),
 }
 
+impl Specifier<'_> {
+    pub fn is_type(self) -> bool {
+        use Specifier::*;
+        !matches!(self, Storage(_) | Qualifier(_) | Inline | Noreturn | Alignas(_) | Attributes(_))
+    }
+
+    /// Whether it ends in a closing brace.
+    pub fn is_definition(self) -> bool {
+        matches!(
+            self,
+            Self::Record(Record { members: Some(_), .. })
+                | Self::Enum(Enum { enumerators: Some(_), .. })
+        )
+    }
+}
+
 pub type Specifiers<'a> = &'a [(Loc, Specifier<'a>)];
 pub type Attributes<'a> = &'a [Attribute<'a>];
 

@@ -62,6 +62,7 @@ warnings! {
     DiscardedQualifiers "discarded-qualifiers" Default,
     DivByZero "div-by-zero" Default,
     ExtraTokens "extra-tokens" Default,
+    IgnoredAttributes "ignored-attributes" Default,
     LiteralRange "literal-range" Default,
     MacroRedefined "macro-redefined" Default,
     MissingDeclarations "missing-declarations" Default,
@@ -280,10 +281,24 @@ impl Reporter {
     }
 }
 
-/// `; did you mean 'x'?` if a candidate is a likely spelling of `typed`, and otherwise nothing.
+/// What to add to a message about the unknown name `typed`: the standard header that has it, or a
+/// candidate that is a likely spelling of it, or nothing.
 pub(crate) fn suggestion<'n>(typed: &str, candidates: impl Iterator<Item = &'n str>) -> String {
     /// Comparing is quadratic in the length, and nobody mistypes a longer name by hand.
     const MAX_LENGTH: usize = 64;
+    let header = match typed {
+        "size_t" | "ptrdiff_t" | "NULL" => "stddef.h",
+        "FILE" | "EOF" | "stdin" | "stdout" | "stderr" => "stdio.h",
+        "va_list" => "stdarg.h",
+        "errno" => "errno.h",
+        _ if typed.trim_start_matches('u').starts_with("int") && typed.ends_with("_t") => {
+            "stdint.h"
+        }
+        _ => "",
+    };
+    if !header.is_empty() {
+        return format!("; include <{header}>");
+    }
     let allowed = typed.len().div_ceil(3).min(typed.len().saturating_sub(1));
     let close = candidates
         .filter(|name| typed.len() <= MAX_LENGTH && name.len().abs_diff(typed.len()) <= allowed)

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::place::Place;
-use crate::tree::{Guards, Loop, Stmt, Switch, guards_left};
+use crate::tree::{Guards, Label, Loop, Stmt, Switch, guards_left};
 use minicc_mid::ir::{Block, Edge, Exit, Op, Terminator, Type, Value};
 
 /// A wider `case a ... b` is a comparison, and not one case for each value.
@@ -126,10 +126,10 @@ impl<'a> Builder<'_, 'a> {
         let Some(dispatch) = self.dispatch else { return };
         let (target, nowhere) =
             (self.func.add_param(dispatch, self.func.pointer, self.loc), self.func.new_block());
-        let cases: Vec<_> = (1..)
-            .zip(self.body.addressed_labels)
-            .map(|(address, label)| (address, self.block_of(label)))
-            .collect();
+        // A label in an operand that is never evaluated has no block.
+        let placed =
+            |(address, label): (u64, &&Label)| Some((address, *self.labels.get(&label.id)?));
+        let cases: Vec<_> = (1..).zip(self.body.addressed_labels).filter_map(placed).collect();
         self.end_block(Terminator::default(), Some(nowhere));
         self.end_block(Terminator::leave(Exit::Trap, self.loc), Some(dispatch));
         self.branch_by_value(target, &cases, nowhere);

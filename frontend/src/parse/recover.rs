@@ -87,12 +87,12 @@ impl<'a> Context<'a> {
         let (missing, is_likely) = match wanted {
             "';'" => (
                 Kind::Semicolon,
-                token.flags.contains(Flags::STARTS_LINE) || token.kind == Kind::CloseBrace,
+                token.flags.contains(Flags::STARTS_LINE)
+                    || matches!(token.kind, Kind::CloseBrace | Kind::End),
             ),
             "')'" => (Kind::CloseParen, matches!(token.kind, Kind::Semicolon | Kind::OpenBrace)),
-            _ => (Kind::End, false),
+            _ => (Kind::CloseBrace, wanted == "'}'" && token.kind == Kind::End),
         };
-        let is_likely = is_likely && token.kind != Kind::End;
         let message = match token.kind {
             Kind::End => format!("expected {wanted} at the end of the input"),
             Kind::OpenBrace
@@ -100,10 +100,8 @@ impl<'a> Context<'a> {
                     && previous.kind == Kind::CloseParen
                     && !open_brackets(feed, at).is_empty() =>
             {
-                self.report.error(
-                    token.loc,
-                    "expected ';' before '{' (nested functions are not supported)",
-                );
+                self.report
+                    .error(token.loc, "nested functions are not supported; is a '}' missing?");
                 return false;
             }
             Kind::Identifier if accepts("VARIABLE") && !accepts("TYPE") => {

@@ -7,7 +7,7 @@ use crate::diagnostic::{Warning, suggestion};
 use crate::literal;
 use crate::tree::{Details, Object, Traits};
 use crate::types::{Floating, Kind, Type};
-use minicc_mid::ir::Align;
+use minicc_mid::ir::{Align, Loc};
 
 const MAX_ALIGNMENT: i128 = 1 << 28;
 const MAX_LANES: u64 = 1024;
@@ -165,6 +165,17 @@ impl<'a> Sema<'a> {
             ),
         }
         Ok(())
+    }
+
+    /// In the wrong place it packs nothing, in gcc too, and the programmer surely thinks otherwise.
+    pub fn warn_if_packed(&self, traits: Traits, loc: Loc) {
+        if traits.contains(Traits::PACKED) {
+            self.report.warn(
+                Warning::IgnoredAttributes,
+                loc,
+                "'packed' has no effect here; put it after 'struct' or directly after the '}'",
+            );
+        }
     }
 
     /// Zero asks for nothing (C17 6.7.5p6).

@@ -9,10 +9,9 @@ use crate::ast::{self, Parameters, Specifier, Storage as Class};
 use crate::diagnostic::Warning;
 use crate::name::Name;
 use crate::options::Standard;
-use crate::tree::{Definition, Details, Image, Intrinsic, Object, Stmt, Storage, Traits};
-use crate::types::{Length, Qualifiers, Type};
+use crate::tree::{Definition, Details, Intrinsic, Object, Stmt, Storage, Traits};
+use crate::types::{Qualifiers, Type};
 use minicc_mid::ir::Loc;
-use rustc_hash::FxHashMap;
 
 impl<'a> Sema<'a> {
     pub fn declaration(&mut self, declaration: ast::Declaration<'a>) {
@@ -41,6 +40,9 @@ impl<'a> Sema<'a> {
                 *loc,
                 "the declaration declares nothing",
             );
+        }
+        if let (Ok(specified), Some(&(loc, _))) = (&specified, specifiers.first()) {
+            self.warn_if_packed(specified.attributes.traits, loc);
         }
         for declared in list {
             let ast::Declarator { name: Some(name), loc, .. } = declared.declarator else {
@@ -93,6 +95,8 @@ impl<'a> Sema<'a> {
             (!declared.asm_label.is_empty()).then(|| self.text(declared.asm_label));
         self.statements.extend(self.lengths.drain(first_length..).map(Stmt::Expr));
         self.check_declaration(name, specified, declared, ty, &attributes)?;
+
+        self.warn_if_packed(attributes.traits - specified.attributes.traits, self.here);
 
         let in_block = self.scope.level == Level::Block;
         let is_shared = attributes.traits.contains(Traits::GPU_SHARED);
@@ -174,6 +178,16 @@ impl<'a> Sema<'a> {
             }
             _ if is_automatic && attributes.details.section.is_some() => {
                 "is not static, and cannot have a section"
+            }
+            _ if traits.contains(Traits::WEAK)
+                && (is_automatic || matches!(class, Some(Class::Static | Class::Typedef))) =>
+            {
+                "is not external, and cannot be weak"
+            }
+            _ if attributes.details.constructor.or(attributes.details.destructor).is_some()
+                && !ty.is_function() =>
+            {
+                "is not a function, and cannot be a constructor or a destructor"
             }
             _ if attributes.cleanup.is_some() && !is_automatic => {
                 "is not an automatic variable, and cannot have a cleanup"
@@ -456,7 +470,7 @@ impl<'a> Sema<'a> {
         Ok(())
     }
 
-    fn check_has_size(&self, object: &'a Object<'a>) -> Checked<()> {
+    pub fn check_has_size(&self, object: &'a Object<'a>) -> Checked<()> {
         match object.ty.get() {
             ty if ty.is_complete() => Ok(()),
             ty => self.fail_at(
@@ -464,118 +478,5 @@ impl<'a> Sema<'a> {
                 format!("variable '{}' has incomplete type '{ty}'", object.text()),
             ),
         }
-    }
-
-    /// What can only be settled at the end of the file.
-    pub fn finish_objects(&mut self) {
-        let mut by_symbol = FxHashMap::default();
-        for &object in &self.program.objects {
-            let ty = object.ty.get();
-            if object.has(Traits::DEFINED)
-                && !ty.is_function()
-                && matches!(object.definition.get(), Definition::Elsewhere)
-            {
-                // C17 6.9.2p2: a tentative definition becomes one with zeros.
-                object.ty.set(if ty.is_unsized_array() {
-                    self.types.array(ty.element(), Length::Fixed(1))
-                } else {
-                    ty
-                });
-                if object.storage.get() == Storage::Private
-                    || self.report.has_errors()
-                    || self.check_has_size(object).is_ok()
-                {
-                    object.definition.set(Definition::Data(
-                        self.arena.alloc(Image { size: object.ty.get().bytes(), contents: &[] }),
-                    ));
-                }
-            }
-            if object.storage.get() != Storage::Private
-                && (object.has(Traits::DEFINED) || object.details.get().alias_of.is_some())
-                && let Some(other) = by_symbol.insert(object.symbol_name(), object)
-            {
-                _ = self.conflict::<()>(
-                    object.loc.get(),
-                    format!("symbol '{}' is defined twice", object.symbol_name()),
-                    other.loc.get(),
-                );
-            }
-        }
-        self.program.objects.iter().for_each(|object| self.resolve_alias(object, &by_symbol));
-        for &object in &self.program.objects {
-            self.adopt_prelude_definition(object);
-            if object.storage.get() == Storage::Internal {
-                self.warn_if_unused(Meaning::Object(object));
-                if object.has(Traits::REFERENCED)
-                    && matches!(object.definition.get(), Definition::Elsewhere)
-                    && !self.report.has_errors()
-                {
-                    let message =
-                        format!("static function '{}' is used, but never defined", object.text());
-                    self.report.warn(Warning::UndefinedInternal, object.loc.get(), message);
-                }
-            }
-        }
-    }
-
-    fn resolve_alias(&self, alias: &'a Object<'a>, by_symbol: &FxHashMap<&str, &'a Object<'a>>) {
-        /// Longer chains are taken for cycles.
-        const MAX_CHAIN: usize = 64;
-        let Some(name) = alias.details.get().alias_of else { return };
-        let chain = std::iter::successors(Some(alias), |it| {
-            by_symbol.get(it.details.get().alias_of?).copied()
-        });
-        let target = chain.take(MAX_CHAIN).find(|it| it.details.get().alias_of.is_none());
-        match target.filter(|target| target.ty.get().is_function() == alias.ty.get().is_function())
-        {
-            Some(target) if !(alias.has(Traits::DEFINED) && alias.ty.get().is_function()) => {
-                target.add(Traits::REFERENCED | Traits::USED);
-                alias.definition.set(Definition::Alias(target));
-            }
-            _ => self.report.error(
-                alias.loc.get(),
-                format!("'{}' cannot be an alias of '{name}'", alias.text()),
-            ),
-        }
-    }
-
-    /// A kernel file may declare `sqrtf` itself, and still mean the dialect's.
-    fn adopt_prelude_definition(&self, object: &'a Object<'a>) {
-        if let (Definition::Elsewhere, true) = (object.definition.get(), self.is_gpu())
-            && let Some(Meaning::Object(builtin)) = self.prelude.get(object.text())
-            && builtin.ty.get().is_compatible(object.ty.get())
-        {
-            object.storage.set(builtin.storage.get());
-            object.traits.set(builtin.traits.get());
-            object.definition.set(builtin.definition.get());
-        }
-    }
-
-    pub fn warn_if_unused(&self, meaning: Meaning<'a>) {
-        let Meaning::Object(object) = meaning else { return };
-        let (details, is_function) = (object.details.get(), object.ty.get().is_function());
-        let is_wanted = object.has(
-            Traits::REFERENCED
-                | Traits::MAYBE_UNUSED
-                | Traits::USED
-                | Traits::INLINE
-                | Traits::KERNEL,
-        ) || details.constructor.or(details.destructor).is_some()
-            || object.storage.get() == Storage::External
-            || object.storage.get() == Storage::Internal && self.scope.level == Level::Block;
-        // Headers offer constants to whoever may want them, and an error may have hidden a use.
-        let is_offered = || {
-            object.ty.get().is(Qualifiers::CONST)
-                && self.report.sources.borrow().include_trail(object.loc.get()).next().is_some()
-        };
-        if is_wanted || self.report.has_errors() || is_offered() {
-            return;
-        }
-        let (warning, what) = match (is_function, object.has(Traits::PARAMETER)) {
-            (true, _) => (Warning::UnusedFunction, "function"),
-            (_, true) => (Warning::UnusedParameter, "parameter"),
-            _ => (Warning::UnusedVariable, "variable"),
-        };
-        self.report.warn(warning, object.loc.get(), format!("unused {what} '{}'", object.text()));
     }
 }

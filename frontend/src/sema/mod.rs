@@ -16,6 +16,7 @@ mod convert;
 mod declaration;
 mod declarator;
 mod expr;
+mod finish;
 mod format;
 mod function;
 mod initializer;

@@ -49,7 +49,15 @@ impl<'a> Sema<'a> {
         let (mut words, mut named) = (SmallVec::<[Basic; 4]>::new(), SmallVec::<[Type; 1]>::new());
         let (mut qualifiers, start) =
             (Qualifiers::empty(), list.first().map_or(self.here, |first| first.0));
+        let mut follows_definition = false;
         while let Some(&(loc, specifier)) = list.split_off_first() {
+            if follows_definition && specifier.is_type() {
+                self.report.error(
+                    loc,
+                    format!("expected ';' after the definition of '{}'", named.remove(0)),
+                );
+            }
+            follows_definition = specifier.is_definition();
             self.at(loc, |sema| {
                 match specifier {
                     Specifier::Storage(Storage::ThreadLocal) => {
@@ -94,14 +102,7 @@ impl<'a> Sema<'a> {
         };
         self.at(start, |sema| {
             let Some(ty) = ty else {
-                let defines_tag = named
-                    .first()
-                    .is_some_and(|first| first.record().is_some() || first.is_integer());
-                return sema.fail(if defines_tag {
-                    "two types in one declaration; is a ';' missing?"
-                } else {
-                    "invalid combination of type specifiers"
-                });
+                return sema.fail("invalid combination of type specifiers");
             };
             found.ty = sema.qualify(ty, qualifiers)?;
             Ok(found)
@@ -127,18 +128,14 @@ impl<'a> Sema<'a> {
         specifier: Specifier<'a>,
         rest: &mut ast::Specifiers<'a>,
     ) -> Checked<Type<'a>> {
-        let mut trailing = |is_definition: bool| {
-            let count = rest
-                .iter()
-                .take_while(|it| is_definition && matches!(it.1, Specifier::Attributes(_)))
-                .count();
-            rest.split_off(..count).unwrap_or_default()
+        let is_trailing = |it: &&(_, Specifier)| {
+            specifier.is_definition() && matches!(it.1, Specifier::Attributes(_))
         };
+        let trailing =
+            rest.split_off(..rest.iter().take_while(is_trailing).count()).unwrap_or_default();
         match specifier {
-            Specifier::Record(record) => self.record(record, trailing(record.members.is_some())),
-            Specifier::Enum(enumeration) => {
-                self.enumeration(enumeration, trailing(enumeration.enumerators.is_some()))
-            }
+            Specifier::Record(record) => self.record(record, trailing),
+            Specifier::Enum(enumeration) => self.enumeration(enumeration, trailing),
             Specifier::Typeof(operand) => self.typeof_operand(operand),
             Specifier::TypeofUnqual(operand) => Ok(self.typeof_operand(operand)?.unqualified()),
             Specifier::AtomicOf(name) => match self.type_name(name)? {

@@ -1,7 +1,7 @@
 //! Statements (C17 6.8). Blocks dissolve into flat lists, and `break` and `continue` become jumps.
 
 use super::convert::Purpose;
-use super::{Checked, Level, Sema, Typed};
+use super::{Checked, Level, Reported, Sema, Typed};
 use crate::ast::{self, ExprKind as Syntax, StmtKind};
 use crate::diagnostic::Warning;
 use crate::name::Name;
@@ -113,7 +113,27 @@ impl<'a> Sema<'a> {
         Ok(())
     }
 
+    /// `Node *p = 0;` parses as a product if `Node` is unknown, but nobody means it as one.
+    fn check_not_declaration(&mut self, mut syntax: &'a ast::Expr<'a>) -> Checked<()> {
+        while let Syntax::Assign(None, left, _) | Syntax::Comma(left, _) = syntax.kind {
+            syntax = left;
+        }
+        if let Syntax::Binary(ast::BinaryOp::Mul, first, second) = syntax.kind
+            && let (Syntax::Name(ty), Syntax::Name(variable)) = (first.kind, second.kind)
+            && self.names.get(ty).is_none()
+        {
+            self.declare_broken(variable);
+            if self.lost.insert(ty) {
+                self.report
+                    .error(first.loc, format!("unknown type name '{ty}'{}", self.similar_name(ty)));
+            }
+            return Err(Reported);
+        }
+        Ok(())
+    }
+
     fn expression_statement(&mut self, syntax: &'a ast::Expr<'a>) -> Checked<()> {
+        self.check_not_declaration(syntax)?;
         let value = self.value(syntax)?;
         let is_from_macro = || self.report.sources.borrow().expansion(syntax.loc).is_some();
         if let ExprKind::Call([callee, ..]) = value.kind
@@ -243,7 +263,7 @@ impl<'a> Sema<'a> {
         let label = self.new_label(None);
         label.defined_at.set(Some(self.here));
         self.statements.push(Stmt::Label(label));
-        Ok((label, self.current()?.switch.as_mut().ok_or(super::Reported)?))
+        Ok((label, self.current()?.switch.as_mut().ok_or(Reported)?))
     }
 
     fn case(&mut self, low: &'a ast::Expr<'a>, high: Option<&'a ast::Expr<'a>>) -> Checked<()> {

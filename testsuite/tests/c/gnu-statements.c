@@ -28,7 +28,8 @@ static int classify(long long n) {
 }
 
 static int interpret(const char *code) {
-    static void *const operations[] = { &&stop, &&add, &&twice };
+    static void *const operations[] = { &&stop, &&add, &&twice, &&unevaluated };
+    (void)sizeof({ unevaluated: 1; });
     int value = 0;
     goto *operations[*code++];
 add: value++; goto *operations[*code++];

@@ -39,6 +39,13 @@ char *l = "open;
 
 int m;
 
+struct unfinished { int n; }
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: expected ';' after the definition of 'struct unfinished'
+int p(struct unfinished *it) { return it->n; }
+
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: unknown type name 'FILE'; include <stdio.h>
+void q(void) { FILE *file = 0; file++; }
+
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: use of undeclared identifier 'still_checked'
 int n = still_checked;
 

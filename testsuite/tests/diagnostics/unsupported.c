@@ -7,7 +7,7 @@ __attribute__((naked)) void a(void) {}
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: this type is not supported
 __int128 b;
 
-// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: expected ';' before '{' (nested functions are not supported)
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: nested functions are not supported
 void c(void) { int nested(void) { return 1; } }
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: a member cannot have a variable-length array type

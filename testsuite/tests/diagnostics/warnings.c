@@ -51,6 +51,9 @@ char *o(const char *s) { return s; }
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: the result, 2147483648, overflows 'int'
 int p = 2147483647 + 1;
 
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: 'packed' has no effect here
+typedef struct { char c; int i; } q __attribute__((packed));
+
 int guarded(int n) { int x, y; fill(&y); if (n) x = 1; fill(0); return n ? x + y : 0; }
 
 int ends(int n) { if (n) return 1; stop(); }
