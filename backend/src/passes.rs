@@ -68,6 +68,7 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("rotate", Optimizing, Each(rotate_loops)),
     SIMPLIFY,
     SIMPLIFY_CFG,
+    pass("decide-comparisons", Optimizing, Each(|func, _| decide_comparisons::run(func))),
     pass("unroll", ForSpeed, Each(unroll_loops)),
     pass("forward-loads", Optimizing, Whole(|module, _| forward_loads::run(module))),
     pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),

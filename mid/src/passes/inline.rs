@@ -1,17 +1,19 @@
 //! Inlining: replaces calls by copies of their callees.
 //!
-//! Callees are finished before their callers, so a copied body is never searched for calls again,
-//! and recursion ends by itself. Fast-math flags are on instructions, and so are copied unchanged.
+//! First, a function that has only one call moves into its caller. That goes from the outermost
+//! caller inward, so each body is copied once however long the chain. Then small functions are copied
+//! to all their callers, callees first, so a copied body is never searched for calls again and
+//! recursion ends by itself. Fast-math flags are on instructions, and so are copied unchanged.
 
 use crate::ir::*;
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 
 /// How large a callee may be, in instructions, for each reason to inline it.
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub any: usize,
     pub hinted: usize,
-    /// For the only call of a function that then disappears.
+    /// How much a caller may grow by functions that then disappear.
     pub only_call: usize,
 }
 
@@ -19,10 +21,10 @@ impl Limits {
     /// Inlines only what must be.
     pub const NONE: Limits = Limits { any: 0, hinted: 0, only_call: 0 };
     /// A body this small is about the size of the call.
-    pub const FOR_SIZE: Limits = Limits { any: 6, hinted: 10, only_call: 2000 };
-    pub const FOR_SPEED: Limits = Limits { any: 30, hinted: 120, only_call: 2000 };
+    pub const FOR_SIZE: Limits = Limits { any: 6, hinted: 10, only_call: 4000 };
+    pub const FOR_SPEED: Limits = Limits { any: 30, hinted: 120, only_call: 4000 };
     /// Where calls are dear, as on a GPU.
-    pub const EAGER: Limits = Limits { any: 1000, hinted: 1000, only_call: 10_000 };
+    pub const EAGER: Limits = Limits { any: 1000, hinted: 1000, only_call: 20_000 };
 }
 
 /// A caller stops growing here, so that calls which double at each level cannot fill the memory.
@@ -30,6 +32,36 @@ const MAX_CALLER_SIZE: usize = 100_000;
 
 /// `tidy` runs on each function that has changed, before its size is judged as a callee.
 pub fn run(module: &mut Module, limits: Limits, tidy: impl Fn(&mut Function)) {
+    let mut changed = move_only_callees(module, limits.only_call);
+    // The index and size of each finished function that is worth inlining.
+    let mut chosen: SecondaryMap<Symbol, Option<(usize, usize)>> = SecondaryMap::new();
+    for index in callees_first(module) {
+        let (before, [func, after @ ..]) = module.functions.split_at_mut(index) else {
+            unreachable!()
+        };
+        let mut room = MAX_CALLER_SIZE;
+        let has_inlined = inline_calls(func, Locate::InCallee, |call| {
+            let Callee::Direct(symbol) = call.callee else { return None };
+            let (at, size) = chosen[symbol]?;
+            room = room.checked_sub(size)?;
+            let callee = before.get(at).unwrap_or_else(|| &after[at - index - 1]);
+            can_pass_directly(&call.signature, callee).then_some(callee)
+        });
+        if changed.remove(func.symbol) | has_inlined {
+            tidy(func);
+        }
+        let limit = match func.inline {
+            Inline::Always => usize::MAX,
+            Inline::Hint => limits.hinted,
+            _ => limits.any,
+        };
+        chosen[func.symbol] = Some((index, size(func)))
+            .filter(|it| it.1 <= limit && can_inline(func, &module.symbols));
+    }
+}
+
+/// Gives the callers that changed.
+fn move_only_callees(module: &mut Module, growth: usize) -> EntitySet<Symbol> {
     let mut mentions: SecondaryMap<Symbol, u32> = SecondaryMap::new();
     module
         .functions
@@ -38,43 +70,54 @@ pub fn run(module: &mut Module, limits: Limits, tidy: impl Fn(&mut Function)) {
         .for_each(|symbol| mentions[symbol] += 1);
     let in_code = module.functions.iter().flat_map(|func| func.addresses_taken());
     let in_data = module.variables.iter().flat_map(Variable::addresses_taken);
-    in_code.chain(in_data).for_each(|symbol| mentions[symbol] += 2);
+    in_code
+        .chain(in_data)
+        .chain(module.aliases.iter().map(|alias| alias.1))
+        .for_each(|symbol| mentions[symbol] += 2);
+    let is_movable = |func: &Function| {
+        mentions[func.symbol] == 1
+            && !module.symbols[func.symbol].must_be_kept()
+            && can_inline(func, &module.symbols)
+    };
+    let mut movable: SecondaryMap<Symbol, Option<usize>> = module
+        .functions
+        .iter()
+        .enumerate()
+        .map(|(index, func)| (func.symbol, is_movable(func).then_some(index)))
+        .collect();
 
-    // The index and size of each finished function that is worth inlining.
-    let mut chosen: SecondaryMap<Symbol, Option<(usize, usize)>> = SecondaryMap::new();
-    for index in callees_first(module) {
+    let (mut changed, mut moved) = (EntitySet::new(), EntitySet::new());
+    for index in callees_first(module).into_iter().rev() {
         let (before, [func, after @ ..]) = module.functions.split_at_mut(index) else {
             unreachable!()
         };
-        let mut room = MAX_CALLER_SIZE;
-        let changed = inline_calls(func, Locate::InCallee, |call| {
+        if moved.contains(func.symbol) {
+            continue;
+        }
+        movable[func.symbol] = None;
+        let mut room = growth;
+        let has_inlined = inline_calls_within(func, Locate::InCallee, usize::MAX, |call| {
             let Callee::Direct(symbol) = call.callee else { return None };
-            let (at, size) = chosen[symbol]?;
-            room = room.checked_sub(size)?;
+            let at = movable[symbol].take()?;
             let callee = before.get(at).unwrap_or_else(|| &after[at - index - 1]);
-            can_pass_directly(&call.signature, callee).then_some(callee)
+            room = room
+                .checked_sub(size(callee))
+                .filter(|_| can_pass_directly(&call.signature, callee))?;
+            moved.insert(symbol);
+            Some(callee)
         });
-        if changed {
-            tidy(func);
-        }
-
-        let (symbol, size) = (&module.symbols[func.symbol], size(func));
-        let limit = match func.inline {
-            Inline::Never => 0,
-            Inline::Always => usize::MAX,
-            _ if mentions[func.symbol] == 1 && !symbol.must_be_kept() => limits.only_call,
-            Inline::Hint => limits.hinted,
-            Inline::ByCost => limits.any,
-        };
-        let is_final = symbol.linkage != Linkage::Weak && func.kernel.is_none();
-        // Stack taken by `alloca` would pile up until the caller returned.
-        if size <= limit
-            && is_final
-            && !func.instructions().any(|v| matches!(func[v], Inst::Alloca { .. }))
-        {
-            chosen[func.symbol] = Some((index, size));
-        }
+        changed.extend(has_inlined.then_some(func.symbol));
     }
+    module.functions.retain(|func| !moved.contains(func.symbol));
+    changed
+}
+
+/// Stack taken by `alloca` would pile up until the caller returned.
+fn can_inline(func: &Function, symbols: &Symbols) -> bool {
+    let is_final = symbols[func.symbol].linkage != Linkage::Weak && func.kernel.is_none();
+    is_final
+        && func.inline != Inline::Never
+        && !func.instructions().any(|value| matches!(func[value], Inst::Alloca { .. }))
 }
 
 fn size(func: &Function) -> usize {
@@ -124,10 +167,23 @@ pub enum Locate {
 pub fn inline_calls<'a>(
     func: &mut Function,
     locate: Locate,
+    choose: impl FnMut(&Call) -> Option<&'a Function>,
+) -> bool {
+    inline_calls_within(func, locate, func.blocks.len(), choose)
+}
+
+/// Looks in the first `blocks` blocks, which may include those that inlining adds.
+fn inline_calls_within<'a>(
+    func: &mut Function,
+    locate: Locate,
+    blocks: usize,
     mut choose: impl FnMut(&Call) -> Option<&'a Function>,
 ) -> bool {
     let original_blocks = func.blocks.len();
-    for block in func.blocks.keys() {
+    for block in (0..blocks).map(Block::new) {
+        if !func.blocks.is_valid(block) {
+            break;
+        }
         // Going backward, each instruction moves to a new block at most once.
         for index in (0..func.blocks[block].insts.len()).rev() {
             if let Inst::Call(call) = &func[func.blocks[block].insts[index]]

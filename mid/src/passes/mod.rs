@@ -2,6 +2,7 @@
 
 pub mod dead_code;
 pub mod dead_symbols;
+pub mod decide_comparisons;
 pub mod forward_loads;
 pub mod hoist;
 pub mod inline;

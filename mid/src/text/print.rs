@@ -1,7 +1,7 @@
 //! Writes IR text.
 //!
-//! Values and blocks are numbered in the order that they appear, so equal functions print equally
-//! however they were built.
+//! Blocks come in reverse postorder, and everything is numbered as it appears, so equal functions
+//! print equally however they were built.
 
 use super::{Keyword, VERSION};
 use crate::analysis::Cfg;
@@ -126,6 +126,8 @@ impl Display for AsmOperand {
 struct Printer<'a> {
     func: &'a Function,
     symbols: &'a Symbols,
+    /// Those still in use.
+    slots: Vec<Slot>,
     blocks: Vec<Block>,
     block_numbers: SecondaryMap<Block, usize>,
     value_numbers: SecondaryMap<Value, Option<usize>>,
@@ -133,14 +135,19 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(func: &'a Function, symbols: &'a Symbols) -> Self {
-        let cfg = Cfg::of(func);
-        let blocks: Vec<_> = func.blocks.keys().filter(|&block| cfg.is_reachable(block)).collect();
+        let blocks = Cfg::of(func).order().to_vec();
+        let mut slots: Vec<_> = func
+            .uses()
+            .filter_map(|value| if let Inst::Slot(slot) = func[value] { Some(slot) } else { None })
+            .collect();
+        slots.sort_unstable();
+        slots.dedup();
         let block_numbers = blocks.iter().copied().zip(0..).collect();
         let has_name =
             |&value: &Value| func.ty(value) != Type::Void || matches!(func[value], Inst::Asm(_));
         let values = blocks.iter().flat_map(|&block| func.blocks[block].values());
         let value_numbers = values.filter(has_name).zip((0..).map(Some)).collect();
-        Self { func, symbols, blocks, block_numbers, value_numbers }
+        Self { func, symbols, slots, blocks, block_numbers, value_numbers }
     }
 
     fn function(&self, f: &mut Formatter) -> fmt::Result {
@@ -151,8 +158,8 @@ impl<'a> Printer<'a> {
         }
         func.kernel.iter().try_for_each(|kernel| write!(f, " kernel {}", kernel.max_threads))?;
         writeln!(f, " {{")?;
-        for (slot, data) in &func.slots {
-            writeln!(f, "    {slot} = {} align {}", data.size, data.align.bytes())?;
+        for (number, data) in self.slots.iter().map(|&slot| func.slots[slot]).enumerate() {
+            writeln!(f, "    slot{number} = {} align {}", data.size, data.align.bytes())?;
         }
         for &block in &self.blocks {
             let data = &func.blocks[block];
@@ -178,7 +185,7 @@ impl<'a> Printer<'a> {
             Inst::Bits(bits) if ty == Type::I1 => write!(f, "i1 {bits}"),
             Inst::Bits(bits) => write!(f, "{} {}", ty.spelling(), ty.sign_extend(bits)),
             Inst::Symbol(symbol) => symbol_name(&self.symbols[symbol]).fmt(f),
-            Inst::Slot(slot) => slot.fmt(f),
+            Inst::Slot(slot) => write!(f, "slot{}", self.slots.partition_point(|&it| it < slot)),
             _ => match self.value_numbers[value] {
                 Some(number) => write!(f, "v{number}"),
                 None => f.write_str("v?"),
