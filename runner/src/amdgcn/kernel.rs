@@ -6,10 +6,11 @@ use super::text::{Assembly, Symbols, code_index};
 use super::wave::{LANES, Noisy, Wave, garbage};
 use crate::launch::Launch;
 use minicc_mid::interpret::Grid;
+use rustc_hash::FxHashMap;
 use yaml_rust2::{Yaml, YamlLoader};
 
 /// The scratch that a lane gets for recursion and `alloca`, beyond its fixed size.
-const DYNAMIC_STACK_BYTES: u64 = 16 << 10;
+const DYNAMIC_STACK_BYTES: usize = 16 << 10;
 
 /// The user registers, in the order in which the enabled ones fill `s0` and up, with their widths.
 const USER_SGPRS: [(&str, usize); 5] = [
@@ -21,7 +22,7 @@ const USER_SGPRS: [(&str, usize); 5] = [
 ];
 
 /// The settings of which the simulator models one value: each with its default, and that value.
-const FIXED_MODES: [(&str, u64, u64); 8] = [
+const FIXED_MODES: [(&str, usize, usize); 8] = [
     ("float_denorm_mode_32", 0, 3),
     ("float_denorm_mode_16_64", 3, 3),
     ("float_round_mode_32", 0, 0),
@@ -43,9 +44,7 @@ pub struct Kernel {
     pub lds_bytes: u64,
     pub fixed_scratch_bytes: u64,
     pub scratch_bytes: u64,
-    dispatch_pointer: Option<Span>,
-    argument_pointer: Option<Span>,
-    block_index: [Option<Span>; 3],
+    initial: Initial,
     /// How many of a thread's coordinates are packed into `v0`.
     thread_axes: usize,
     argument_bytes: usize,
@@ -59,6 +58,85 @@ pub struct Pointers {
     pub dispatch_packet: u64,
 }
 
+/// A kernel's `.amdhsa_` directives.
+struct Descriptor<'a> {
+    fields: &'a FxHashMap<&'a str, &'a str>,
+    symbols: &'a Symbols<'a>,
+}
+
+/// The scalar registers that the hardware sets up.
+struct Initial {
+    dispatch_pointer: Option<Span>,
+    argument_pointer: Option<Span>,
+    block_index: [Option<Span>; 3],
+}
+
+impl Descriptor<'_> {
+    fn get(&self, key: &str, default: usize) -> Result<usize, String> {
+        let value = self.fields.get(key).map(|text| self.symbols.evaluate(text)).transpose()?;
+        Ok(value.map_or(default, |value| value as u32 as usize))
+    }
+
+    fn check_modes(&self, chip: &Chip) -> Result<(), String> {
+        let narrow = usize::from(chip.lanes == 32);
+        let modes = FIXED_MODES.into_iter().chain([("wavefront_size32", narrow, narrow)]);
+        for (key, default, modelled) in modes {
+            if self.get(key, default)? != modelled {
+                return Err(format!("the simulator needs '.amdhsa_{key} {modelled}'"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The user registers come first, and the block's coordinates after as many as are declared.
+    fn initial(&self, chip: &Chip) -> Result<Initial, String> {
+        let mut next = 0;
+        let mut take = |key: &str, default: usize, count: usize, from: usize| {
+            let span = (self.get(key, default)? != 0).then_some(Span::new(next.max(from), count));
+            next = span.map_or(next, |span| span.first + count);
+            Ok::<_, String>(span)
+        };
+        let [dispatch, _, arguments, ..] = USER_SGPRS.map(|(key, count)| take(key, 0, count, 0));
+        let user_count = self.get("user_sgpr_count", 0)?;
+        let [x, y, z] = [("x", 1), ("y", 0), ("z", 0)].map(|(axis, default)| {
+            take(&format!("system_sgpr_workgroup_id_{axis}"), default, 1, user_count)
+        });
+        let Chip { name, min_initial_sgprs: least, sgprs, .. } = *chip;
+        if next > sgprs {
+            return Err(format!("the descriptor sets up more registers than {name} has"));
+        } else if next.max(user_count) < least {
+            return Err(format!("{name} needs {least} user and system SGPRs"));
+        }
+        Ok(Initial {
+            dispatch_pointer: dispatch?,
+            argument_pointer: arguments?,
+            block_index: [x?, y?, z?],
+        })
+    }
+
+    /// The registers that it covers, and one past the highest.
+    fn covered(
+        &self,
+        vgprs: usize,
+        sgprs: usize,
+        chip: &Chip,
+    ) -> Result<(RegisterSet, Register), String> {
+        let plain = vgprs.min(self.get("accum_offset", vgprs)?).max(1);
+        let accumulators = vgprs.saturating_sub(plain);
+        if sgprs > chip.sgprs || plain.max(accumulators) > A0 - V0 {
+            return Err(format!("the descriptor asks for more registers than {} has", chip.name));
+        }
+        let vcc = 2 * self.get("reserve_vcc", 1)?.min(1);
+        let mut covered = RegisterSet::default();
+        for (first, count) in
+            [(0, sgprs), (VCC, vcc), (M0, V0 - M0), (V0, plain), (A0, accumulators)]
+        {
+            covered |= Span::new(first, count);
+        }
+        Ok((covered, if accumulators == 0 { V0 + plain } else { A0 + accumulators }))
+    }
+}
+
 impl Kernel {
     pub fn read(
         name: &str,
@@ -66,73 +144,28 @@ impl Kernel {
         symbols: &Symbols,
         chip: &Chip,
     ) -> Result<Self, String> {
-        let descriptor = assembly.descriptors.get(name);
-        let descriptor =
-            descriptor.ok_or_else(|| format!("the assembly has no kernel '{name}'"))?;
-        let field = |key: &str, default: u64| match descriptor.get(key) {
-            Some(text) => symbols.evaluate(text).map(|value| u64::from(value as u32)),
-            None => Ok(default),
-        };
-        let narrow = u64::from(chip.lanes == 32);
-        for (key, default, modelled) in
-            FIXED_MODES.into_iter().chain([("wavefront_size32", narrow, narrow)])
-        {
-            if field(key, default)? != modelled {
-                return Err(format!("the simulator needs '.amdhsa_{key} {modelled}'"));
-            }
-        }
-
-        let mut next = 0;
-        let mut take = |key: &str, default: u64, count: usize, from: usize| {
-            let span = (field(key, default)? != 0).then_some(Span::new(next.max(from), count));
-            next = span.map_or(next, |span| span.first + count);
-            Ok::<_, String>(span)
-        };
-        let [dispatch_pointer, _, argument_pointer, ..] =
-            USER_SGPRS.map(|(key, n)| take(key, 0, n, 0));
-        let user_count = field("user_sgpr_count", 0)? as usize;
-        let [x, y, z] = [("x", 1), ("y", 0), ("z", 0)].map(|(axis, default)| {
-            take(&format!("system_sgpr_workgroup_id_{axis}"), default, 1, user_count)
-        });
-
-        let (vgprs, sgprs) =
-            (field("next_free_vgpr", 0)? as usize, field("next_free_sgpr", 0)? as usize);
-        let plain = vgprs.min(field("accum_offset", vgprs as u64)? as usize).max(1);
-        let accumulators = vgprs.saturating_sub(plain);
-        if sgprs.max(next) > chip.sgprs || plain.max(accumulators) > A0 - V0 {
-            return Err(format!("the descriptor asks for more registers than {} has", chip.name));
-        }
-        if next.max(user_count) < chip.min_initial_sgprs {
-            return Err(format!(
-                "{} needs {} user and system SGPRs",
-                chip.name, chip.min_initial_sgprs
-            ));
-        }
-        let mut allowed = RegisterSet::default();
-        let vcc = Span::new(VCC, if field("reserve_vcc", 1)? == 0 { 0 } else { 2 });
-        for span in [Span::new(0, sgprs), vcc, Span::new(M0, V0 - M0), Span::new(V0, plain)] {
-            allowed |= span;
-        }
-        allowed |= Span::new(A0, accumulators);
-
-        let fixed_scratch_bytes = field("private_segment_fixed_size", 0)?;
-        let stack = field("uses_dynamic_stack", 0)?.min(1) * DYNAMIC_STACK_BYTES;
+        let fields = assembly.descriptors.get(name);
+        let fields = fields.ok_or_else(|| format!("the assembly has no kernel '{name}'"))?;
+        let descriptor = Descriptor { fields, symbols };
+        descriptor.check_modes(chip)?;
+        let field = |key| descriptor.get(key, 0);
+        let (vgprs, sgprs) = (field("next_free_vgpr")?, field("next_free_sgpr")?);
+        let (allowed, register_end) = descriptor.covered(vgprs, sgprs, chip)?;
+        let fixed_scratch = field("private_segment_fixed_size")?;
+        let scratch = fixed_scratch + field("uses_dynamic_stack")?.min(1) * DYNAMIC_STACK_BYTES;
         let entry = code_index(symbols.evaluate(name)? as u64);
         Ok(Self {
             entry: entry.ok_or_else(|| format!("'{name}' is not code"))?,
             vgprs,
             sgprs,
             allowed,
-            register_end: if accumulators == 0 { V0 + plain } else { A0 + accumulators },
-            lds_bytes: field("group_segment_fixed_size", 0)?,
-            fixed_scratch_bytes,
-            scratch_bytes: field("enable_private_segment", 0)?.min(1)
-                * (fixed_scratch_bytes + stack),
-            dispatch_pointer: dispatch_pointer?,
-            argument_pointer: argument_pointer?,
-            block_index: [x?, y?, z?],
-            thread_axes: field("system_vgpr_workitem_id", 0)? as usize + 1,
-            argument_bytes: field("kernarg_size", 0)? as usize,
+            register_end,
+            lds_bytes: field("group_segment_fixed_size")? as u64,
+            fixed_scratch_bytes: fixed_scratch as u64,
+            scratch_bytes: (field("enable_private_segment")?.min(1) * scratch) as u64,
+            initial: descriptor.initial(chip)?,
+            thread_axes: field("system_vgpr_workitem_id")? + 1,
+            argument_bytes: field("kernarg_size")?,
             metadata: metadata(name, &assembly.metadata)?,
         })
     }
@@ -203,12 +236,12 @@ impl Kernel {
         let mut wave = Wave::new(self.register_end);
         let live = u64::MAX >> (LANES - threads.len());
         let fixed = [
-            (self.dispatch_pointer, pointers.dispatch_packet),
-            (self.argument_pointer, pointers.arguments),
+            (self.initial.dispatch_pointer, pointers.dispatch_packet),
+            (self.initial.argument_pointer, pointers.arguments),
             (Some(Span::new(EXEC, 2)), live),
         ];
         for (span, bits) in
-            fixed.into_iter().chain(self.block_index.into_iter().zip(block.map(u64::from)))
+            fixed.into_iter().chain(self.initial.block_index.into_iter().zip(block.map(u64::from)))
         {
             if let Some(span) = span {
                 wave.set_scalar(span, Noisy::defined(bits));
