@@ -4,6 +4,7 @@ use super::attribute::Attributes;
 use super::{Checked, Meaning, Reported, Sema};
 use crate::ast::{self, Basic, ExprKind as Syntax, Specifier, Storage};
 use crate::diagnostic::Warning;
+use crate::options::Standard;
 use crate::tree::Traits;
 use crate::types::{Floating, Qualifiers, Rank, Type};
 use minicc_mid::ir::Align;
@@ -18,7 +19,7 @@ pub struct Specified<'a> {
     pub attributes: Attributes<'a>,
     /// From `_Alignas`, which unlike the attribute has constraints.
     pub alignas: Option<Align>,
-    /// `__auto_type`: only the qualifiers of `ty` count.
+    /// `__auto_type`, or C23's `auto`: only the qualifiers of `ty` count.
     pub is_inferred: bool,
     pub is_implicit_int: bool,
     /// `inline` or `_Noreturn`.
@@ -94,6 +95,12 @@ impl<'a> Sema<'a> {
         }
         (found.is_inferred, found.is_implicit_int) =
             (words[..] == [Basic::Inferred], words.is_empty() && named.is_empty());
+        if found.is_implicit_int
+            && found.storage == Some(Storage::Auto)
+            && self.options.standard >= Standard::C23
+        {
+            (found.is_inferred, found.is_implicit_int, found.storage) = (true, false, None);
+        }
         let ty = match (&named[..], &words[..]) {
             ([], [Basic::Inferred]) => Some(self.types.int),
             ([], _) => self.basic_type(&words),
