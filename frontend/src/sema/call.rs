@@ -66,7 +66,10 @@ impl<'a> Sema<'a> {
             .any(|prefix| name.text().starts_with(prefix))
         {
             // glibc's fortified wrappers use such builtins. A real function stands behind each.
-            if let Some(current) = self.function.as_mut().filter(|it| it.is_gnu_offer()) {
+            let is_library = !self.report.sources.borrow().is_users(self.here);
+            if let Some(current) =
+                self.function.as_mut().filter(|it| is_library && it.is_gnu_offer())
+            {
                 current.is_withdrawn = true;
                 return Err(Reported);
             }
