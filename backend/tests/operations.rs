@@ -47,7 +47,7 @@ fn module(
     let signature = Signature {
         params: operands.iter().copied().map(passed).collect(),
         result: Some(passed(ty)),
-        named: None,
+        ..Signature::default()
     };
     let mut module = Module::new(pointer);
     let symbol = module.symbols.push(SymbolData::new(

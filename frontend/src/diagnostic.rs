@@ -68,7 +68,6 @@ warnings! {
     MissingDeclarations "missing-declarations" Default,
     Multichar "multichar" Default,
     Overflow "overflow" Default,
-    Psabi "psabi" Default,
     ReturnLocalAddr "return-local-addr" Default,
     ShiftCountOverflow "shift-count-overflow" Default,
     StaticInInline "static-in-inline" Default,

@@ -100,7 +100,9 @@ fn is_storable(ty: Type) -> bool {
 
 fn takes(signature: &Signature, types: impl Iterator<Item = Type>, pointer: Type) -> bool {
     let is_passable = |passed: &Passed| is_storable(passed.ty(pointer));
-    signature.params.iter().chain(&signature.result).all(is_passable)
+    (!signature.returns_vector
+        || matches!(signature.result, Some(Passed::Aggregate { size: 8 | 16, .. })))
+        && signature.params.iter().chain(&signature.result).all(is_passable)
         && signature.arguments().map(|passed| passed.ty(pointer)).eq(types)
 }
 

@@ -1,7 +1,7 @@
 //! The AAPCS with soft float.
 //!
 //! The arguments form one sequence of words, in which a 64-bit one starts at an even place. The
-//! first four words travel in r0 to r3, and the rest on the stack. Results come back in r0 and r1.
+//! first four words travel in r0 to r3, and the rest on the stack. Results come back from r0 upward.
 
 use super::opcodes::*;
 use super::select::Arm;
@@ -19,7 +19,7 @@ fn first_words(signature: &Signature) -> (SmallVec<[u32; 8]>, u32) {
         end = first + size.div_ceil(4);
         first
     };
-    (signature.arguments().map(place).collect(), end)
+    (signature.params.iter().copied().map(place).collect(), end)
 }
 
 /// A word's place in one of the two areas for arguments. Just below the incoming one, a variadic
@@ -30,6 +30,14 @@ fn on_stack(area: Area, word: u32) -> Operand {
 
 fn in_register(word: u32) -> Option<u8> {
     (word < ARGUMENT_REGISTERS.into()).then_some(word as u8)
+}
+
+/// The words of a result that the IR keeps in memory, at an address that comes before the arguments.
+fn vector_words(signature: &Signature) -> std::ops::Range<u8> {
+    0..signature
+        .result
+        .filter(|_| signature.returns_vector)
+        .map_or(0, |result| result.layout(Type::I32).0 as u8 / 4)
 }
 
 impl Arm<'_> {
@@ -46,9 +54,10 @@ impl Arm<'_> {
                 (&BLX, self.read(call.args[call.args.len() - 1]).with(|it| it.index = Some(LR)))
             }
         };
+        let arguments = &call.arguments()[usize::from(call.signature.returns_vector)..];
         let mut operands: Operands = [callee].into_iter().collect();
         for ((passed, &arg), first) in
-            call.signature.arguments().zip(call.arguments()).zip(first_words)
+            call.signature.params.iter().copied().zip(arguments).zip(first_words)
         {
             if let Passed::Aggregate { size, .. } = passed {
                 let to =
@@ -65,7 +74,15 @@ impl Arm<'_> {
             }
         }
         operands.extend(self.pinned_words(value, 0).map(Operand::written));
+        let vector: Vec<_> = vector_words(&call.signature)
+            .map(|index| (self.out.machine.new_vreg(WORD), index))
+            .collect();
+        operands.extend(vector.iter().map(|&(word, index)| word.write().pinned(index)));
         self.out.emit(opcode, operands);
+        for (word, index) in vector {
+            let address = self.read(call.args[0]);
+            self.out.emit(&STR, [word.read(), address, Operand::Imm(4 * i64::from(index))]);
+        }
     }
 
     /// Calls a routine whose arguments all fit in registers.
@@ -76,8 +93,18 @@ impl Arm<'_> {
     }
 
     pub fn return_(&mut self, result: Option<Value>) {
-        let operands = result.map(|result| self.pinned_words(result, 0));
-        self.out.emit(&RETURN, operands.into_iter().flatten());
+        let mut operands: Vec<_> =
+            result.into_iter().flat_map(|result| self.pinned_words(result, 0)).collect();
+        for index in vector_words(&self.func.signature) {
+            let address = self.read(self.func.blocks[Block::ENTRY].params[0]);
+            operands.push(
+                self.out
+                    .compute(WORD, &LDR, [address, Operand::Imm(4 * i64::from(index))])
+                    .read()
+                    .pinned(index),
+            );
+        }
+        self.out.emit(&RETURN, operands);
     }
 
     /// Reads of a value's words, from the registers that start at `first`.
@@ -92,7 +119,19 @@ impl Arm<'_> {
     pub fn receive_parameters(&mut self) {
         let signature = &self.func.signature;
         let (mut in_registers, mut in_memory) = (Vec::new(), Vec::new());
-        let params = self.func.blocks[Block::ENTRY].params.iter().zip(signature.arguments());
+        let (result, params) =
+            self.func.blocks[Block::ENTRY].params.split_at(signature.returns_vector.into());
+        for &address in result {
+            let slot = self.out.machine.slots.push(SlotData {
+                size: 4 * vector_words(signature).len() as u32,
+                align: Align::new(8),
+            });
+            in_memory.push((
+                &CONSTANT,
+                [self.word(address).write(), Operand::Frame(Area::Slot(slot), 0)],
+            ));
+        }
+        let params = params.iter().zip(signature.params.iter().copied());
         for ((&param, passed), first) in params.zip(first_words(signature).0) {
             if self.out.wanted[param].is_none() {
                 continue;

@@ -3,7 +3,8 @@
 //!
 //! An aggregate argument becomes the words that hold it. Of a large one only the first few do,
 //! enough to fill ARM's argument registers, so what remains an aggregate lies wholly on the stack.
-//! An aggregate result that fits in a word is returned as one.
+//! An aggregate result that fits in a word is returned as one. On ARM a short vector stays the result,
+//! for the selector to move between its memory and the registers.
 
 use crate::Target;
 use minicc_mid::ir::*;
@@ -119,6 +120,10 @@ impl Site<'_> {
         }
         let (old, old_args) = (std::mem::take(&mut call.signature), std::mem::take(&mut call.args));
         match (word_result(&old), result) {
+            (_, Some(result)) if old.returns_vector && !self.target.is_gpu() => {
+                (call.signature.result, call.signature.returns_vector) = (old.result, true);
+                call.args.push(result);
+            }
             (Some(_), _) => call.signature.result = Some(Passed::Scalar(Type::I32)),
             (None, Some(result)) => self.pass(&mut call, Passed::Pointer, result),
             (None, None) => call.signature.result = old.result,
@@ -126,7 +131,7 @@ impl Site<'_> {
         let named = old.named.map_or(old.params.len(), |named| named as usize);
         let mut arguments = old.params.iter().zip(old_args);
         arguments.by_ref().take(named).for_each(|(&passed, arg)| self.pass(&mut call, passed, arg));
-        call.signature.named = old.named.map(|_| call.args.len() as u32);
+        call.signature.named = old.named.map(|_| call.signature.params.len() as u32);
         arguments.for_each(|(&passed, arg)| self.pass(&mut call, passed, arg));
         call.args.extend(address);
 
@@ -187,6 +192,9 @@ impl Site<'_> {
             result = Some(self.slot(size, Align::BYTE));
             self.func.replace(params.next()?.0, result?);
             self.func.signature.result = Some(Passed::Scalar(Type::I32));
+        } else if old.returns_vector && !self.target.is_gpu() {
+            (self.func.signature.result, self.func.signature.returns_vector) = (old.result, true);
+            self.func.blocks[Block::ENTRY].params.push(params.next()?.0);
         } else if !old.returns_aggregate() {
             self.func.signature.result = old.result;
         }

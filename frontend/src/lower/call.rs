@@ -28,6 +28,11 @@ fn passed(ty: CType) -> Passed {
     }
 }
 
+/// What the AAPCS calls a containerized vector.
+fn is_short_vector(ty: CType) -> bool {
+    ty.is_vector() && matches!(ty.bytes(), 8 | 16)
+}
+
 fn result_of(ty: CType) -> Option<Passed> {
     (!ty.is_void()).then(|| passed(ty))
 }
@@ -37,6 +42,7 @@ pub fn signature_of(function: &Object, body: &Body) -> Signature {
     Signature {
         params: body.parameters.iter().map(|parameter| pass(parameter.ty.get())).collect(),
         result: result_of(body.signature.result),
+        returns_vector: is_short_vector(body.signature.result),
         named: body.signature.is_variadic.then_some(body.parameters.len() as u32),
     }
 }
@@ -97,6 +103,7 @@ impl<'a> Builder<'_, 'a> {
         let signature = Signature {
             params: arguments.iter().map(|argument| passed(argument.ty)).collect(),
             result: result_of(result),
+            returns_vector: is_short_vector(result),
             named: prototype.map(|it| it.parameters.len() as u32),
         };
         let function = match callee.kind {

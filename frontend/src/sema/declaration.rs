@@ -300,18 +300,6 @@ impl<'a> Sema<'a> {
             self.declare_once(name, self.here, Meaning::Object(object))?;
         }
         self.apply_attributes(object, attributes);
-        let vector = ty
-            .function()
-            .map(|function| function.result)
-            .filter(|result| result.is_vector() && matches!(result.bytes(), 8 | 16));
-        if vector.is_some() && object.storage.get() == Storage::External && !self.is_gpu() {
-            self.warn(
-                Warning::Psabi,
-                format!(
-                    "'{name}' returns its vector in memory, where other compilers use registers"
-                ),
-            );
-        }
         let is_inline = attributes.traits.contains(Traits::INLINE);
         if !self.has_gnu_inline_rules(object)
             && self.scope.level != Level::Block

@@ -108,7 +108,7 @@ impl Routine {
             Meaning::Copy => (&[Passed::Pointer, Passed::Pointer, size][..], None),
             Meaning::Fill => (&[Passed::Pointer, Passed::Scalar(I32), size][..], None),
         };
-        Signature { params: params.into(), result, named: None }
+        Signature { params: params.into(), result, ..Signature::default() }
     }
 
     pub fn call(self, args: &[Value], pointer: Type) -> Inst {

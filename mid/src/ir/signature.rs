@@ -7,6 +7,9 @@ use smallvec::SmallVec;
 pub struct Signature {
     pub params: SmallVec<[Passed; 4]>,
     pub result: Option<Passed>,
+    /// An aggregate result is a short vector, which a target may return in registers. The IR still
+    /// writes it to memory.
+    pub returns_vector: bool,
     /// If the function is variadic, how many of `params` are named.
     pub named: Option<u32>,
 }

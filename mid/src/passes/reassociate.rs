@@ -128,10 +128,14 @@ fn rebuild(func: &mut Function, block: Block, root: Value, op: Op, inner: &Entit
     // Older values first: they tend to be the ones that other expressions have too.
     terms.sort_unstable();
     let mut kept: Vec<(Value, bool)> = Vec::new();
-    for (value, is_negated) in terms {
+    for &(value, is_negated) in &terms {
         if kept.pop_if(|last| *last == (value, !is_negated)).is_none() {
             kept.push((value, is_negated));
         }
+    }
+    // `x - x` is not a matter of grouping: programs use it to test for an infinity or a NaN.
+    if kept.is_empty() && !flags.contains(FastMath::NNAN) {
+        kept = terms;
     }
     kept.extend(constant.map(|bits| (func.bits(ty, bits), false)));
     match kept.iter().position(|term| !term.1) {

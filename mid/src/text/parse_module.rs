@@ -117,7 +117,7 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    /// `(PASSED, ..., PASSED) [-> PASSED]`, where a literal `...` ends the named parameters.
+    /// `(PASSED, ..., PASSED) [-> [vector] PASSED]`, where a literal `...` ends the named parameters.
     pub fn signature(&mut self) -> Parsed<Signature> {
         let mut signature = Signature::default();
         self.list("(", ")", |parser| {
@@ -128,7 +128,10 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        signature.result = self.tokens.eat("->").then(|| self.passed()).transpose()?;
+        if self.tokens.eat("->") {
+            signature.returns_vector = self.tokens.eat("vector");
+            signature.result = Some(self.passed()?);
+        }
         Ok(signature)
     }
 

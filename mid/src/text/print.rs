@@ -95,7 +95,8 @@ impl Display for Signature {
             params.insert(named as usize, "...".into());
         }
         write!(f, "({})", params.join(", "))?;
-        self.result.iter().try_for_each(|result| write!(f, " -> {result}"))
+        let vector = if self.returns_vector { "vector " } else { "" };
+        self.result.iter().try_for_each(|result| write!(f, " -> {vector}{result}"))
     }
 }
 

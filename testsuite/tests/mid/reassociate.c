@@ -1,5 +1,6 @@
 // RUN: minicc -O2 -ffast-math -emit-ir %s | FileCheck %s
 // RUN: minicc -O2 -emit-ir %s | FileCheck %s -check-prefix=STRICT
+// RUN: minicc -O2 -funsafe-math-optimizations -emit-ir %s | FileCheck %s -check-prefix=NANS
 // RUN: run-arm %s -ffast-math
 
 // CHECK-LABEL: function @gathers_constants
@@ -35,6 +36,10 @@ void shares_reciprocal(float *v, float length) {
     v[1] /= length;
     v[2] /= length;
 }
+
+// NANS-LABEL: function @zero_if_finite
+// NANS: fsub{{.*}} v0, v0
+float zero_if_finite(float x) { return x - x; }
 
 // CHECK-LABEL: function @main
 int main(void) {
