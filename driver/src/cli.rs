@@ -79,7 +79,7 @@ pub struct CodeOptions {
     pub features: Vec<String>,
     /// Compute half through float, as every level does
     #[arg(long, value_parser = ["promote"])]
-    mhalf: Option<String>,
+    pub mhalf: Option<String>,
 
     // Build systems send these. Each value describes what minicc does anyway.
     #[arg(long, hide = true, value_parser = ["armv7", "armv7-a", "armv7ve", "armv7-m"])]

@@ -112,6 +112,7 @@ impl Session {
         let (passes, settings) = (&self.cli.passes, &mut self.settings);
         settings.function_sections = self.features.function_sections;
         settings.data_sections = self.features.data_sections;
+        settings.promote_half = self.cli.code.mhalf.is_some();
         settings.note_locations = self.cli.run;
         settings.verify_each = passes.verify_each;
         settings.print_after_all = passes.print_after_all || passes.explain.is_some();

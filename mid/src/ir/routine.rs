@@ -27,6 +27,10 @@ const fn pure(op: Op, from: Type, to: Type) -> Meaning {
 const ROUTINES: &[(&str, Meaning)] = &[
     ("memcpy", Meaning::Copy),
     ("memset", Meaning::Fill),
+    ("__minicc_hadd", pure(FAdd, F16, F16)),
+    ("__minicc_hsub", pure(FSub, F16, F16)),
+    ("__minicc_hmul", pure(FMul, F16, F16)),
+    ("__minicc_hdiv", pure(FDiv, F16, F16)),
     ("__aeabi_fadd", pure(FAdd, F32, F32)),
     ("__aeabi_fsub", pure(FSub, F32, F32)),
     ("__aeabi_fmul", pure(FMul, F32, F32)),
