@@ -35,7 +35,8 @@ pub fn run(assembly: &Assembly, launch: &mut Launch, step_limit: u64) -> Result<
         return Err(format!("a block of {block} does not fit on {name}").into());
     }
 
-    let uploaded = launch.upload(&mut memory)?;
+    let uploaded =
+        launch.upload(&mut memory, assembly.metadata.contains("hidden_printf_buffer"))?;
     let mut place = |bytes: &[u8], name: &str| memory.place(bytes, Object::Named(name.to_owned()));
     let pointers = Pointers {
         arguments: place(

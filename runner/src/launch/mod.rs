@@ -18,7 +18,7 @@ pub use signature::{Parameter, Signature};
 use minicc_mid::interpret::{
     Arguments, Grid, Library, Machine, Memory, Object, Outcome, find_function,
 };
-use minicc_mid::ir::{Error, Loc, Module};
+use minicc_mid::ir::{Error, Function, GridQuery, Inst, Loc, Module};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -73,7 +73,9 @@ impl Launch {
         let located = |message| Error::new(module.symbols[kernel.symbol].loc, message);
         let mut library = NoLibrary;
         let mut machine = Machine::new(module, &mut library, step_limit)?;
-        let uploaded = self.upload(&mut machine.memory).map_err(located)?;
+        let uploaded = self
+            .upload(&mut machine.memory, module.functions.iter().any(prints))
+            .map_err(located)?;
         machine.launch(kernel, self.grid, &uploaded.values, uploaded.printf_buffer)?;
         self.download(&machine.memory, &uploaded).map_err(located)?;
         Ok(machine.steps())
@@ -83,7 +85,7 @@ impl Launch {
         self.arguments.iter().filter(|argument| argument.direction.is_some())
     }
 
-    pub(crate) fn upload(&self, memory: &mut Memory) -> Result<Uploaded, String> {
+    pub(crate) fn upload(&self, memory: &mut Memory, prints: bool) -> Result<Uploaded, String> {
         let upload = |argument: &Argument| {
             let Some(direction) = argument.direction else {
                 return Ok(argument.elements().next().unwrap_or(0));
@@ -96,7 +98,7 @@ impl Launch {
             Ok(address)
         };
         let values = self.arguments.iter().map(upload).collect::<Result<_, String>>()?;
-        Ok(Uploaded { values, printf_buffer: printed::allocate(memory)? })
+        Ok(Uploaded { values, printf_buffer: printed::allocate(memory, prints)? })
     }
 
     pub(crate) fn download(&mut self, memory: &Memory, uploaded: &Uploaded) -> Result<(), String> {
@@ -110,6 +112,12 @@ impl Launch {
         self.printed = printed.map_err(|message| format!("printf: {message}"))?;
         Ok(())
     }
+}
+
+fn prints(function: &Function) -> bool {
+    let is_query =
+        |value| matches!(function[value], Inst::Grid { query: GridQuery::PrintfBuffer, .. });
+    function.instructions().any(is_query)
 }
 
 /// A kernel is linked with nothing.

@@ -11,10 +11,12 @@ use minicc_mid::ir::{Align, Type};
 const CAPACITY: u64 = 4 << 20;
 const HEADER_BYTES: u64 = 8;
 
-pub fn allocate(memory: &mut Memory) -> Result<u64, String> {
+/// A kernel that never `prints` gets only the header, which saves clearing the rest.
+pub fn allocate(memory: &mut Memory, prints: bool) -> Result<u64, String> {
+    let size = if prints { CAPACITY } else { HEADER_BYTES };
     let name = Object::Named("the printf buffer".to_owned());
-    let buffer = memory.allocate(CAPACITY, Align::BYTE, name)?;
-    memory.store(buffer + 4, Type::I32, CAPACITY)?;
+    let buffer = memory.allocate(size, Align::BYTE, name)?;
+    memory.store(buffer + 4, Type::I32, size)?;
     Ok(buffer)
 }
 
