@@ -103,6 +103,13 @@ impl<'a> Preprocessor<'a> {
             self.read_parameters(&mut defined, &inside[..close], open.loc)?;
             rest = &inside[close + 1..];
         }
+        // C17 6.10.3p5.
+        let parameters = defined.parameters.unwrap_or_default();
+        let is_stray =
+            |token: &&Token| token.name.is("__VA_ARGS__") && !parameters.contains(&token.name);
+        if let Some(stray) = rest.iter().find(is_stray) {
+            return Err((stray.loc, "__VA_ARGS__ needs a macro whose last parameter is '...'"));
+        }
         defined.tokens = self.arena.alloc_slice_copy(rest);
         if defined.parameters.is_some() || rest.iter().any(|token| token.kind == Kind::HashHash) {
             defined.pieces = self.read_pieces(&defined, rest, defined.is_variadic)?;

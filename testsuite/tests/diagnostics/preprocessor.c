@@ -13,6 +13,9 @@
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: '##' cannot be at either end of a macro
 #define C ## x
 
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: __VA_ARGS__ needs a macro whose last parameter is '...'
+#define STRAY(x) f(__VA_ARGS__)
+
 #define JOIN(a, b) a ## b
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: too few arguments to macro 'JOIN': expected 2, have 1
