@@ -33,6 +33,7 @@ type Outcome = Result<(), Error>;
 pub enum OnIr {
     Module(fn(&mut Module, &Settings)),
     Function(fn(&mut Function, &Settings)),
+
     /// One that may refuse the program.
     Checked(fn(&mut Function, &Settings) -> Outcome),
 }
@@ -142,15 +143,15 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
 /// The name of the step between the tables, which turns IR into machine IR.
 pub const SELECT: &str = "select";
 
-pub fn select(module: &Module, settings: &Settings) -> Result<Vec<MFunction>, Error> {
-    let functions = module.functions.iter();
-    if settings.target.is_gpu() {
-        let shared = SharedMemory::new(module);
-        functions
-            .map(|func| amdgcn::select::run(func, &module.symbols, &shared, settings.target.chip()))
-            .collect()
-    } else {
-        functions.map(|func| arm::select::run(func, &module.symbols, settings.target)).collect()
+pub fn selector(
+    module: &Module,
+    settings: &Settings,
+) -> impl Fn(&Function) -> Result<MFunction, Error> {
+    let (symbols, target) = (&module.symbols, settings.target);
+    let shared = target.is_gpu().then(|| SharedMemory::new(module));
+    move |func| match &shared {
+        Some(shared) => amdgcn::select::run(func, symbols, shared, target.chip()),
+        None => arm::select::run(func, symbols, target),
     }
 }
 

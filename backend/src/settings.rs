@@ -1,6 +1,7 @@
 //! What the command line decides about one compilation.
 
 use crate::Target;
+use std::num::NonZero;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -34,6 +35,8 @@ pub struct Settings {
     /// If there are any, these passes run instead of the pipeline.
     pub run_passes: Vec<String>,
     pub verify_each: bool,
+    /// The most threads to use. Without it, the number of processors.
+    pub threads: Option<NonZero<usize>>,
 }
 
 impl Settings {
@@ -50,6 +53,7 @@ impl Settings {
             stop_after: None,
             run_passes: Vec::new(),
             verify_each: false,
+            threads: None,
         }
     }
 }

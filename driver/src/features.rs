@@ -3,6 +3,7 @@
 use crate::error::Result;
 use minicc_frontend::Options;
 use minicc_mid::ir::FastMath;
+use std::num::NonZero;
 
 #[derive(Default)]
 pub struct Features {
@@ -10,6 +11,8 @@ pub struct Features {
     pub function_sections: bool,
     pub data_sections: bool,
     pub syntax_only: bool,
+    pub time_report: bool,
+    pub threads: Option<NonZero<usize>>,
     /// Unless given, diagnostics are coloured on a terminal.
     pub color: Option<bool>,
 }
@@ -77,6 +80,7 @@ impl Features {
             "short-enums" => self.language.short_enums = on,
             "signed-char" => self.language.signed_char = Some(on),
             "syntax-only" => self.syntax_only = on,
+            "time-report" => self.time_report = on,
             "unsigned-char" => self.language.signed_char = Some(!on),
             // Forgetting every builtin forgets the named one too.
             _ if !on && name.starts_with("builtin-") => self.language.no_builtin = true,
@@ -91,6 +95,7 @@ impl Features {
                 self.language.contract_expressions = value == "on";
                 self.language.fast_math.set(FastMath::CONTRACT, value.starts_with("fast"));
             }
+            ("threads", _) if let Ok(count) = value.parse() => self.threads = Some(count),
             ("diagnostics-color", "auto") => self.color = None,
             ("diagnostics-color", "always" | "never") => self.color = Some(value == "always"),
             // Flushing subnormals is allowed by the last two, and never done.

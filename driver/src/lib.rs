@@ -20,6 +20,7 @@ mod unit;
 use error::{Error, Result, cannot};
 use files::{DATA, EXECUTABLE, STANDARD_STREAM};
 use minicc_backend::Target;
+use minicc_mid::meter;
 use session::{Input, Language, Session};
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
@@ -28,14 +29,20 @@ use unit::{Product, Unit};
 
 /// Runs minicc with these arguments, and returns its exit status.
 pub fn main(arguments: impl Iterator<Item = OsString>) -> i32 {
-    Session::parse(arguments).and_then(|session| run(&session)).unwrap_or_else(|error| {
+    let outcome = Session::parse(arguments).and_then(|session| run(&session));
+    let status = outcome.unwrap_or_else(|error| {
         error.report();
         1
-    })
+    });
+    eprint!("{}", meter::report().unwrap_or_default());
+    status
 }
 
 fn run(session: &Session) -> Result<i32> {
     let cli = &session.cli;
+    if session.features.time_report {
+        meter::start();
+    }
     if cli.verbose {
         eprintln!("minicc {}\nTarget: {}", env!("CARGO_PKG_VERSION"), session.target.triple());
     }

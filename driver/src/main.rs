@@ -1,14 +1,17 @@
 //! The `minicc` command.
 
+use minicc_mid::meter::Counted;
+use minicc_mid::parallel::DEEP_STACK;
+use std::alloc::System;
 use std::process::ExitCode;
 
-/// The front end recurses as deeply as the source nests. Only the pages that are touched cost.
-const STACK_BYTES: usize = 1 << 30;
+#[global_allocator]
+static ALLOCATOR: Counted<System> = Counted(System);
 
 fn main() -> ExitCode {
     // Exiting from the thread saves unmapping its stack.
     let work = || std::process::exit(minicc::main(std::env::args_os().skip(1)));
-    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
+    match std::thread::Builder::new().stack_size(DEEP_STACK).spawn(work) {
         Ok(thread) => std::panic::resume_unwind(thread.join().expect_err("only a panic returns")),
         Err(error) => {
             eprintln!("minicc: error: cannot reserve 1 GiB of addresses for the stack: {error}");

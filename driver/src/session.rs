@@ -115,6 +115,7 @@ impl Session {
         settings.promote_half = self.cli.code.mhalf.is_some();
         settings.note_locations = self.cli.run;
         settings.verify_each = passes.verify_each;
+        settings.threads = self.features.threads;
         settings.print_after_all = passes.print_after_all || passes.explain.is_some();
         check_pass_names(&passes.run_pass, || minicc_backend::runnable_passes(self.target))?;
         settings.run_passes = passes.run_pass.clone();

@@ -1,6 +1,7 @@
 //! Finding and starting other programs, and saying what to install when one is missing.
 
 use crate::error::{Error, Result, cannot};
+use minicc_mid::meter::measure;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -49,7 +50,8 @@ pub fn run(command: &mut Command, verbose: bool) -> Result {
         eprintln!("{command:?}");
     }
     let program = PathBuf::from(command.get_program());
-    let status = command.status().map_err(cannot("run", &program))?;
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let status = measure(&name, || command.status()).map_err(cannot("run", &program))?;
     if status.success() {
         Ok(())
     } else {

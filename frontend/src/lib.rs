@@ -33,6 +33,7 @@ pub use source::{Origin, Position, SourceMap};
 use bumpalo::Bump;
 use diagnostic::Reporter;
 use minicc_mid::ir::Module;
+use minicc_mid::meter::measure;
 use preprocess::Preprocessor;
 use std::path::Path;
 
@@ -56,9 +57,10 @@ pub fn compile(
     sources: &mut SourceMap,
 ) -> Outcome<Compiled> {
     run(options, sources, |arena, report| {
-        let unit = parse::parse(path, text, arena, options, report);
-        let program = sema::analyze(unit, arena, options, report)?;
-        Some(lower::lower(program, options, report))
+        let unit =
+            measure("preprocess-and-parse", || parse::parse(path, text, arena, options, report));
+        let program = measure("check-types", || sema::analyze(unit, arena, options, report))?;
+        Some(measure("lower", || lower::lower(program, options, report)))
     })
 }
 
@@ -75,7 +77,7 @@ pub fn preprocess(
         // Whoever compiles the result has the prelude's declarations already.
         while preprocessor.next().kind != token::Kind::End {}
         preprocessor.open_main(path, text);
-        Some(preprocessor.list(listing))
+        Some(measure("preprocess", || preprocessor.list(listing)))
     })
 }
 

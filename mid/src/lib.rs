@@ -7,6 +7,8 @@ pub mod duplicate;
 pub mod fold;
 pub mod interpret;
 pub mod ir;
+pub mod meter;
+pub mod parallel;
 pub mod passes;
 pub mod rewrite;
 pub mod rules;
