@@ -87,12 +87,16 @@ pub type Operands = SmallVec<[Operand; 3]>;
 pub struct Opcode {
     /// The mnemonic, in capitals.
     pub name: &'static str,
-    /// [`CALLS`], and bits whose meaning the target defines.
+    /// [`CALLS`] and the like, and bits whose meaning the target defines.
     pub traits: u32,
 }
 
 /// The trait of an instruction that clobbers all the registers that a callee may.
 pub const CALLS: u32 = 1 << 31;
+/// It starts to write its result before it has read its operands, so they share no register.
+pub const WRITES_EARLY: u32 = 1 << 30;
+/// It has a better encoding if its result goes where its last operand was.
+pub const ACCUMULATES: u32 = 1 << 29;
 
 /// Declares opcodes, in groups that share their traits.
 macro_rules! opcodes {
@@ -111,6 +115,9 @@ opcodes! {
     [0] ENTRY;
     /// Defines its first operand as the others laid side by side. The allocator moves them there.
     [0] COLLECT;
+    /// Defines the operands after its first as the parts of that one, which has no other use. They
+    /// stay where they are, and from here on each lives and dies by itself.
+    [0] SPLIT;
     /// What the allocator adds, each for one word: `to, from`, `register, word` and `register, word`.
     [0] MOVE SPILL RELOAD;
 }
@@ -220,7 +227,7 @@ impl MFunction {
             block.edges.iter_mut().for_each(|edge| edge.args.clear());
             let room = Vec::with_capacity(block.insts.len());
             let old = std::mem::replace(&mut block.insts, room).into_iter();
-            old.filter(|inst| !inst.is(&ENTRY) && !inst.is(&COLLECT))
+            old.filter(|inst| !inst.is(&ENTRY) && !inst.is(&COLLECT) && !inst.is(&SPLIT))
                 .for_each(|inst| expand(inst, &mut block.insts));
         }
     }

@@ -20,13 +20,18 @@ pub enum Bank {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Class {
     pub bank: Bank,
-    /// In adjacent 32-bit registers, of which the first has a number that this divides.
+    /// In adjacent 32-bit registers.
     pub width: u8,
 }
 
 impl Class {
     pub const fn word(bank: Bank) -> Class {
         Class { bank, width: 1 }
+    }
+
+    /// What must divide the number of the first register.
+    pub fn align(self) -> u8 {
+        self.width.min(if self.bank == Bank::Scalar { 4 } else { 2 })
     }
 }
 
@@ -73,6 +78,8 @@ pub struct RegOperand {
     pub is_last: bool,
     /// Not written in the assembly, as a call's arguments are not.
     pub is_implicit: bool,
+    /// The result overwrites this operand, which must have no other use.
+    pub is_tied: bool,
     /// A GPU's source modifiers. The absolute value is taken first.
     pub abs: bool,
     pub neg: bool,
@@ -88,6 +95,7 @@ impl RegOperand {
             is_def: false,
             is_last: false,
             is_implicit: false,
+            is_tied: false,
             abs: false,
             neg: false,
         }
@@ -100,8 +108,12 @@ impl RegOperand {
     }
 
     pub fn overlaps(&self, other: &RegOperand) -> bool {
+        let Some((mine, theirs)) = self.index.zip(other.index) else { return false };
         self.class.bank == other.class.bank
-            && self.indices().any(|index| other.indices().any(|it| it == index))
+            && match mine.checked_sub(theirs) {
+                Some(distance) => distance < other.class.width,
+                None => theirs - mine < self.class.width,
+            }
     }
 }
 
@@ -157,6 +169,11 @@ impl Operand {
 
     pub fn implicit(self) -> Operand {
         self.with(|operand| operand.is_implicit = true)
+    }
+
+    /// The old contents of a result that is written only in part.
+    pub fn tied(self) -> Operand {
+        self.implicit().with(|operand| operand.is_tied = true)
     }
 
     /// An operand that the calling convention puts in a certain register.

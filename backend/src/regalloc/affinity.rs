@@ -50,6 +50,15 @@ impl Affinities {
                 word += operand.class.width;
             }
         }
+        for inst in func.instructions() {
+            let tied = inst.uses().find(|it| it.is_tied).and_then(|it| file.vreg(it));
+            if let Some(tied) = tied
+                && let Some(result) = inst.defs().find_map(|def| file.vreg(def))
+            {
+                this.leader[tied] = Some(result);
+                this.part_of[tied] = this.part_of[result];
+            }
+        }
         this
     }
 

@@ -183,16 +183,20 @@ impl Walk<'_> {
         }
 
         // Many short encodings want the result where the first operand was.
-        let hint =
-            inst.uses().find(|it| it.is_last && file.vreg(it).is_some()).and_then(|it| it.index);
+        let mut freed = inst.uses().filter(|it| it.is_last && file.vreg(it).is_some());
+        let hint = if inst.has(ACCUMULATES) { freed.last() } else { freed.next() };
+        let hint = hint.and_then(|it| it.index);
+        let is_split = inst.is(&SPLIT);
+        let mut forced = inst.uses().find(|it| it.is_tied || is_split).and_then(|it| it.index);
         dying.iter().for_each(|&vreg| self.state.release(vreg));
-        let mut locked = reserved;
+        let mut locked = if inst.has(WRITES_EARLY) { locked } else { reserved };
         for operand in inst.registers_mut().filter(|it| it.is_def) {
             let Some(vreg) = file.vreg(operand) else { continue };
-            match operand.index {
-                Some(first) => self.state.occupy(vreg, first),
+            match operand.index.or(forced) {
+                Some(first) => self.state.occupy(vreg, *operand.index.insert(first)),
                 None => operand.index = Some(self.state.place(vreg, hint, locked)),
             }
+            forced = forced.map(|first| first + operand.class.width);
             operand.indices().for_each(|index| locked.insert(index));
         }
         inst.defs()

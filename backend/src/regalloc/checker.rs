@@ -52,6 +52,21 @@ pub fn check(func: &MFunction, file: &RegisterFile) -> Result<(), Error> {
     Ok(())
 }
 
+/// Some instructions need their results where an operand is, and some anywhere else.
+fn check_placement(inst: &MInst, file: &RegisterFile) -> Result<(), String> {
+    let results = || inst.defs().filter(|it| file.vreg(it).is_some());
+    for operand in inst.uses().filter(|it| file.vreg(it).is_some()) {
+        let is_overwritten = operand.is_tied || inst.is(&SPLIT);
+        if is_overwritten && !results().flat_map(RegOperand::indices).eq(operand.indices()) {
+            return Err("the result is not where the operand was".into());
+        }
+        if inst.has(WRITES_EARLY) && results().any(|result| result.overlaps(operand)) {
+            return Err("the result overlaps an operand".into());
+        }
+    }
+    Ok(())
+}
+
 impl Contents {
     fn run(&mut self, func: &MFunction, file: &RegisterFile, inst: &MInst) -> Result<(), String> {
         let ours = || inst.registers().filter(|operand| operand.class.bank == file.bank);
@@ -66,6 +81,7 @@ impl Contents {
             }
             _ => {
                 ours().try_for_each(|operand| self.check_operand(file, operand))?;
+                check_placement(inst, file)?;
                 if inst.has(CALLS) {
                     file.call_clobbers
                         .iter()
@@ -88,7 +104,7 @@ impl Contents {
 
     fn check_operand(&self, file: &RegisterFile, operand: &RegOperand) -> Result<(), String> {
         let Some(vreg) = file.vreg(operand) else { return Ok(()) };
-        if !operand.index.is_some_and(|index| index.is_multiple_of(operand.class.width)) {
+        if !operand.index.is_some_and(|index| index.is_multiple_of(operand.class.align())) {
             return Err(format!("{vreg} has no register, or a misaligned one"));
         }
         for (index, word) in operand.indices().zip(operand.first..) {

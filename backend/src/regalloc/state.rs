@@ -4,7 +4,7 @@ use super::RegisterFile;
 use super::affinity::Affinities;
 use super::liveness::{Liveness, Position};
 use super::parallel_copy::Location;
-use crate::machine::{MFunction, RegSet, VReg};
+use crate::machine::{Class, MFunction, RegSet, VReg};
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::Block;
 
@@ -21,6 +21,8 @@ pub struct State<'a> {
     pub position: Position,
     holder: [Option<VReg>; 256],
     taken: RegSet,
+    /// Free, but wanted for the later parts of a value whose first parts have been placed.
+    promised: RegSet,
     home: SecondaryMap<VReg, Option<u8>>,
     /// The first spill word of each value that has ever been looked for in memory.
     pub spill_word: SecondaryMap<VReg, Option<u32>>,
@@ -39,6 +41,7 @@ impl<'a> State<'a> {
             position: 0,
             holder: [None; 256],
             taken: RegSet::default(),
+            promised: RegSet::default(),
             home: SecondaryMap::with_capacity(func.classes.len()),
             spill_word: SecondaryMap::new(),
             spill_words: 0,
@@ -95,6 +98,7 @@ impl<'a> State<'a> {
             }
             self.holder[usize::from(index)] = Some(vreg);
             self.taken.insert(index);
+            self.promised.remove(index);
         }
         self.home[vreg] = Some(first);
         self.affinities.record(vreg, first);
@@ -118,6 +122,7 @@ impl<'a> State<'a> {
         for index in self.taken.iter() {
             self.holder[usize::from(index)].into_iter().for_each(|vreg| self.release(vreg));
         }
+        self.promised = RegSet::default();
         snapshot.into_iter().for_each(|(vreg, index)| self.occupy(vreg, index));
     }
 
@@ -131,7 +136,7 @@ impl<'a> State<'a> {
     }
 
     fn fits(&self, vreg: VReg, first: u8, within: &RegSet) -> bool {
-        first.is_multiple_of(self.width(vreg))
+        first.is_multiple_of(Class { bank: self.file.bank, width: self.width(vreg) }.align())
             && self.span(vreg, first).all(|index| within.contains(index))
     }
 
@@ -149,13 +154,22 @@ impl<'a> State<'a> {
     fn find_within(&mut self, vreg: VReg, hint: Option<u8>, within: RegSet) -> Option<u8> {
         let in_tuple = self.affinities.part_of(vreg).and_then(|(tuple, word)| {
             let planned = self.affinities.wishes(tuple).into_iter().flatten().next();
-            let first = planned
-                .or_else(|| within.iter().find(|&first| self.fits(tuple, first, &within)))?;
+            let first = planned.or_else(|| self.first_fit(tuple, within - self.promised))?;
             self.affinities.record(tuple, first);
+            self.promised =
+                self.promised | (self.span(tuple, first).collect::<RegSet>() - self.taken);
             first.checked_add(word)
         });
-        let wishes = self.affinities.wishes(vreg).into_iter().chain([in_tuple, hint]).flatten();
-        wishes.chain(within.iter()).find(|&first| self.fits(vreg, first, &within))
+        let hint = hint.filter(|&first| !self.promised.contains(first));
+        let mut wishes = self.affinities.wishes(vreg).into_iter().chain([in_tuple, hint]).flatten();
+        wishes
+            .find(|&first| self.fits(vreg, first, &within))
+            .or_else(|| self.first_fit(vreg, within - self.promised))
+            .or_else(|| self.first_fit(vreg, within))
+    }
+
+    fn first_fit(&self, vreg: VReg, within: RegSet) -> Option<u8> {
+        within.iter().find(|&first| self.fits(vreg, first, &within))
     }
 
     /// The registers for `vreg`, outside `avoid`, whose holders are needed least, and how remote
