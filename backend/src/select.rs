@@ -59,7 +59,7 @@ pub fn select_blocks<'a>(selector: &mut impl Selector<'a>, order: &[Block]) -> R
         selector.selection().machine.blocks[block].params = params;
     }
     for &block in order.iter().rev() {
-        let BlockData { params, insts, terminator } = &func.blocks[block];
+        let BlockData { params, insts, terminator, .. } = &func.blocks[block];
         let mut reversed = Vec::with_capacity(insts.len() + 2);
         let selection = selector.selection();
         (selection.block, selection.loc, selection.earlier) = (block, terminator.loc, &[]);

@@ -402,6 +402,8 @@ pub struct Unit<'a> {
     pub externals: Vec<External<'a>>,
     /// What `#pragma weak` has named.
     pub weak: Vec<Name<'a>>,
+    /// The count of each `#pragma unroll`, by where the statement after it starts.
+    pub unrolled: rustc_hash::FxHashMap<Loc, u16>,
     /// Names in text that a syntax error spoiled. It is no news if they turn out undeclared.
     pub lost: rustc_hash::FxHashSet<Name<'a>>,
 }

@@ -19,6 +19,8 @@ pub struct Options {
     pub no_builtin: bool,
     /// `-fno-math-errno`: `sqrt` need not set `errno`.
     pub no_math_errno: bool,
+    /// `-fstrict-aliasing` or its opposite. Kernels pun freely, so without either only ARM has it.
+    pub strict_aliasing: Option<bool>,
     /// `-fshort-enums`.
     pub short_enums: bool,
     /// `-fsigned-char` or `-funsigned-char`, overriding the platform's choice.

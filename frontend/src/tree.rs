@@ -11,10 +11,13 @@ use crate::types::{Function, Type};
 use minicc_mid::ir::{Align, FastMath, GridQuery, Loc, Op, ShuffleMode};
 use std::cell::Cell;
 
+#[derive(Default)]
 pub struct Program<'a> {
     /// Functions, and named variables with static storage, in the order of their first declarations.
     pub objects: Vec<&'a Object<'a>>,
     pub assembly: Vec<String>,
+    /// Some type has the attribute `may_alias`.
+    pub has_aliasing_type: bool,
 }
 
 /// A variable, a function, a literal that needs memory, or a temporary.
@@ -71,6 +74,7 @@ bitflags::bitflags! {
         const GPU_CONSTANT = 1 << 24;
         /// Declared only by a call to it.
         const IMPLICIT = 1 << 25;
+        const COLD = 1 << 31;
     }
 }
 
@@ -209,6 +213,8 @@ pub enum Intrinsic {
     StackRestore,
     Trap,
     Unreachable,
+    /// Gives its operand, which is expected to be true, or false.
+    Expect(bool),
     /// Takes two places: where to, and where from.
     Copy(u32),
     Zero(u32),
@@ -317,6 +323,8 @@ pub enum Stmt<'a> {
 pub struct Loop<'a> {
     pub condition: &'a Expr<'a>,
     pub tests_first: bool,
+    /// What `#pragma unroll` asks for.
+    pub unroll: Option<u16>,
     /// Ends with the label that `continue` goes to, and the step of a `for`.
     pub body: &'a [Stmt<'a>],
 }

@@ -26,6 +26,8 @@ impl Duplicator {
     pub fn copy(&mut self, func: &mut Function, block: Block) -> Block {
         let mut data = func.blocks[block].clone();
         let new = func.new_block();
+        // The copy may lie outside the loop that the hint is for.
+        data.hints.unroll = None;
         let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
         for value in data.params.iter_mut().chain(&mut data.insts) {
             let (mut inst, ty, loc) = (func[*value].clone(), func.ty(*value), func.loc(*value));
@@ -33,6 +35,7 @@ impl Duplicator {
                 .iter_mut()
                 .for_each(|operand| *operand = *copies.get(operand).unwrap_or(operand));
             let (original, copy) = (*value, func.create(inst, ty, loc));
+            func.set_holds(copy, func.holds[original]);
             if ty != Type::Void {
                 let (var, _) = *self.assigned[original]
                     .get_or_insert_with(|| (self.ssa.declare(ty, loc), block));

@@ -52,6 +52,7 @@ pub fn action(op: Op, ty: Type, from: Type) -> Action {
         }
         (_, I64, _) | (_, _, I64) => Action::Expand,
         (SRem | URem | Popcnt, I32, _) => Action::Expand,
+        (ShlByte | LShrByte | AShrByte | ClampByte, ..) => Action::Legal,
         _ => crate::legalize::narrow_action(op, from),
     }
 }

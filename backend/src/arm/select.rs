@@ -310,6 +310,13 @@ impl Arm<'_> {
             Op::Shl => self.shift(value, &LSL, a, b),
             Op::LShr => self.shift(value, &LSR, a, b),
             Op::AShr => self.shift(value, &ASR, a, b),
+            Op::ShlByte => self.define_from(value, &LSL, &[a, b]),
+            Op::LShrByte => self.define_from(value, &LSR, &[a, b]),
+            Op::AShrByte => self.define_from(value, &ASR, &[a, b]),
+            Op::ClampByte => {
+                let operand = self.read(a);
+                self.define(value, &USAT, [immediate(8), operand]);
+            }
             Op::IMul => self.define_from(value, &MUL, &[a, b]),
             Op::SDiv => self.define_from(value, &SDIV, &[a, b]),
             Op::UDiv => self.define_from(value, &UDIV, &[a, b]),

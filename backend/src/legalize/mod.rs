@@ -101,6 +101,7 @@ pub fn is_cheap(func: &Function, value: Value, target: Target) -> bool {
 pub fn narrow_action(op: Op, from: Type) -> Action {
     use Op::*;
     match op {
+        ShlByte | LShrByte | AShrByte | ClampByte => Action::Expand,
         _ if !matches!(from, Type::I8 | Type::I16) => Action::Legal,
         Clz | Ctz | BSwap | UMulH | SMulH | Carry => Action::Expand,
         SDiv | UDiv | SRem | URem | LShr | AShr | Popcnt => Action::Promote(Type::I32),

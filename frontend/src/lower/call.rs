@@ -6,10 +6,10 @@
 use super::builder::Builder;
 use super::place::{Memory, Place, aggregate_at};
 use crate::tree::{self, Body, Definition, Expr, ExprKind, Guards, Object, Traits};
-use crate::types::Type as CType;
+use crate::types::{Qualifiers, Type as CType};
 use minicc_mid::ir::{
-    Access, Asm, AsmOperand, AsmPlace, Block, Call, Callee, Exit, Inst, Passed, Signature, Type,
-    Value,
+    Access, Asm, AsmOperand, AsmPlace, Block, Call, Callee, Exit, Heat, Inst, Passed, Signature,
+    Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -53,13 +53,15 @@ impl<'a> Builder<'_, 'a> {
         for (index, parameter) in self.body.parameters.iter().enumerate() {
             let (mut argument, ty) =
                 (self.func.blocks[Block::ENTRY].params[skipped + index], parameter.ty.get());
+            self.func
+                .restricted
+                .extend((ty.is_pointer() && ty.is(Qualifiers::RESTRICT)).then_some(argument));
             if ty.ir().is_none() && parameter.align() <= ty.argument_align() {
                 let access = Access {
                     volatile: self.body.calls_setjmp,
                     ..Access::aligned(ty.argument_align())
                 };
-                self.locals
-                    .insert(parameter.id, Place::Memory(Memory { address: argument, access }));
+                self.locals.insert(parameter.id, Place::Memory(Memory::at(argument, access)));
             } else {
                 argument = self.resize(argument, self.ir(ty), false);
                 let place = self.local(parameter);
@@ -119,6 +121,9 @@ impl<'a> Builder<'_, 'a> {
             direct.map_or(Callee::Indirect, |function| Callee::Direct(self.unit.symbol(function)));
         let ty = signature.result_type(self.func.pointer);
         let value = self.emit(Inst::Call(Box::new(Call { callee, signature, args })), ty);
+        if function.is_some_and(|function| function.has(Traits::COLD)) {
+            self.func.blocks[self.block].hints.heat = Heat::Rare;
+        }
         if function.is_some_and(|function| function.has(Traits::NORETURN)) {
             self.leave(Exit::Unreachable);
         }

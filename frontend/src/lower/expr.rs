@@ -6,7 +6,7 @@ use super::place::{Memory, Place};
 use crate::ast::LogicalOp;
 use crate::tree::{Entry, Expr, ExprKind, Initializer, Intrinsic, Object, Traits};
 use crate::types::Qualifiers;
-use minicc_mid::ir::{Block, Exit, Inst, Op, Pure, Terminator, Type, Value};
+use minicc_mid::ir::{Block, Exit, Heat, Inst, Op, Pure, Terminator, Type, Value};
 use smallvec::SmallVec;
 
 impl<'a> Builder<'_, 'a> {
@@ -140,6 +140,15 @@ impl<'a> Builder<'_, 'a> {
         match (unwrap_truth(condition), condition.kind) {
             (Some((inner, is_same)), _) => {
                 self.branch_on(inner, if is_same { [yes, no] } else { [no, yes] }, next)
+            }
+            (_, ExprKind::Intrinsic(Intrinsic::Expect(expected), &[inner])) => {
+                let rare = self.func.new_block();
+                self.func.blocks[rare].hints.heat = Heat::Rare;
+                self.branch_on(inner, if expected { [yes, rare] } else { [rare, no] }, rare);
+                self.jump(if expected { no } else { yes }, Some(next));
+            }
+            (_, ExprKind::Op(Op::ZExt | Op::SExt, &[inner])) => {
+                self.branch_on(inner, [yes, no], next)
             }
             (_, ExprKind::Constant(bits)) => {
                 self.jump(if bits != 0 { yes } else { no }, Some(next))
@@ -277,6 +286,7 @@ impl<'a> Builder<'_, 'a> {
 
     fn intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[&Expr<'a>]) -> Value {
         let (inst, ty) = match intrinsic {
+            Intrinsic::Expect(_) => return self.value(operands[0]),
             Intrinsic::VaStart => (Inst::VaStart, ty),
             Intrinsic::Alloca => (Inst::Alloca { size: self.value(operands[0]) }, ty),
             Intrinsic::StackSave => (Inst::StackSave, ty),
@@ -327,5 +337,7 @@ fn unwrap_truth<'e, 'a>(condition: &'e Expr<'a>) -> Option<(&'e Expr<'a>, bool)>
     {
         inner = narrower;
     }
-    (inner.is_truth_value() && zero.constant() == Some(0)).then_some((inner, op == Op::INe))
+    let is_expected = matches!(inner.kind, ExprKind::Intrinsic(Intrinsic::Expect(_), _));
+    ((inner.is_truth_value() || is_expected) && zero.constant() == Some(0))
+        .then_some((inner, op == Op::INe))
 }

@@ -3,6 +3,7 @@
 //! It starts from what the linker can see, and follows references. So a static function that nothing
 //! uses, of which headers have many, is never lowered at all.
 
+mod aliasing;
 mod builder;
 mod call;
 mod expr;
@@ -15,7 +16,7 @@ pub use kernel::{KernelInfo, KernelParam};
 
 use crate::Compiled;
 use crate::diagnostic::Reporter;
-use crate::options::Options;
+use crate::options::{Options, Platform};
 use crate::tree::{Datum, Definition, Image, Object, Program, Storage, Traits};
 use crate::types::Qualifiers;
 use minicc_mid::ir::{Align, Data, Linkage, Module, Symbol, SymbolData, SymbolKind, Variable};
@@ -25,6 +26,8 @@ use rustc_hash::FxHashMap;
 struct Unit<'a> {
     options: &'a Options,
     report: &'a Reporter,
+    /// Whether accesses of different types are taken to touch different memory.
+    trusts_types: bool,
     module: Module,
     symbols: FxHashMap<u32, Symbol>,
     /// Asm labels and builtins let several declarations mean one symbol. This one speaks for it.
@@ -45,6 +48,9 @@ pub fn lower<'a>(program: Program<'a>, options: &'a Options, report: &'a Reporte
     let mut unit = Unit {
         options,
         report,
+        trusts_types: options.optimize
+            && !program.has_aliasing_type
+            && options.strict_aliasing.unwrap_or(options.platform != Platform::Gpu),
         module,
         symbols: FxHashMap::default(),
         by_name,

@@ -6,7 +6,7 @@ use crate::options::Platform;
 use crate::tree::{Expr, ExprKind, Object, Traits};
 use crate::types::record::BitField;
 use crate::types::{Qualifiers, Type as CType, integer_of_size};
-use minicc_mid::ir::{Access, Align, AtomicOp, Inst, Op, Terminator, Type, Value};
+use minicc_mid::ir::{Access, Align, AtomicOp, Holds, Inst, Op, Terminator, Type, Value};
 use minicc_mid::ssa::Var;
 
 #[derive(Clone, Copy)]
@@ -21,6 +21,13 @@ pub enum Place {
 pub struct Memory {
     pub address: Value,
     pub access: Access,
+    pub holds: Holds,
+}
+
+impl Memory {
+    pub fn at(address: Value, access: Access) -> Self {
+        Self { address, access, holds: Holds::Anything }
+    }
 }
 
 impl<'a> Builder<'_, 'a> {
@@ -31,31 +38,31 @@ impl<'a> Builder<'_, 'a> {
                     self.initialize(object, initializer);
                 }
                 match self.local(object) {
-                    Place::Variable(address) if object.ty.get().is_variable_array() => Memory {
-                        address: self.ssa.read(&mut self.func, self.block, address),
-                        access: Access::aligned(object.align()),
-                    },
+                    Place::Variable(address) if object.ty.get().is_variable_array() => Memory::at(
+                        self.ssa.read(&mut self.func, self.block, address),
+                        Access::aligned(object.align()),
+                    ),
                     Place::Memory(memory) => memory,
                     variable => return variable,
                 }
             }
             ExprKind::Object(object) => {
                 let symbol = self.unit.symbol(object);
-                Memory {
-                    address: self.func.symbol_address(symbol),
-                    access: Access::aligned(object.align()),
-                }
+                Memory::at(self.func.symbol_address(symbol), Access::aligned(object.align()))
             }
             ExprKind::Deref(pointer) => {
-                Memory { address: self.value(pointer), access: Access::aligned(place.ty.align()) }
+                Memory::at(self.value(pointer), Access::aligned(place.ty.align()))
             }
             ExprKind::Part(whole, offset, _) => {
                 let whole = self.memory(whole);
                 self.offset(whole, offset)
             }
-            _ => Memory { address: self.value(place), access: Access::aligned(place.align()) },
+            _ => Memory::at(self.value(place), Access::aligned(place.align())),
         };
         memory.access.volatile |= place.ty.is(Qualifiers::VOLATILE);
+        if self.unit.trusts_types {
+            memory.holds = super::aliasing::holds(place);
+        }
         place.bit_field().map_or(Place::Memory(memory), |field| Place::Field(memory, field))
     }
 
@@ -73,10 +80,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub fn offset(&mut self, base: Memory, offset: u64) -> Memory {
-        Memory {
-            address: self.op_with(Op::PtrAdd, base.address, offset),
-            access: base.access.at_offset(offset),
-        }
+        Memory::at(self.op_with(Op::PtrAdd, base.address, offset), base.access.at_offset(offset))
     }
 
     /// An automatic object gets its place when first mentioned, as a jump may skip its declaration.
@@ -100,7 +104,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn slot(&mut self, size: u64, access: Access) -> Memory {
-        Memory { address: self.func.new_slot(size.max(1) as u32, access.align), access }
+        Memory::at(self.func.new_slot(size.max(1) as u32, access.align), access)
     }
 
     pub fn temporary(&mut self, ty: CType<'a>) -> Memory {
@@ -132,7 +136,7 @@ impl<'a> Builder<'_, 'a> {
         match (place, ty.ir()) {
             (Place::Variable(variable), _) => self.ssa.write(self.block, variable, value),
             (Place::Field(unit, field), _) => return self.write_field(unit, field, ty, value),
-            (Place::Memory(Memory { address, access }), _) if ty.is(Qualifiers::ATOMIC) => self
+            (Place::Memory(Memory { address, access, .. }), _) if ty.is(Qualifiers::ATOMIC) => self
                 .ordered(ty, |builder| {
                     let (word, access) =
                         (builder.value_to_word(value, ty), Access { volatile: true, ..access });
@@ -147,7 +151,7 @@ impl<'a> Builder<'_, 'a> {
                                 Type::I64,
                             )
                         }
-                        _ => builder.store(Memory { address, access }, word),
+                        _ => builder.store(Memory::at(address, access), word),
                     }
                 }),
             (Place::Memory(memory), Some(_)) => self.store(memory, value),
@@ -156,12 +160,15 @@ impl<'a> Builder<'_, 'a> {
         value
     }
 
-    fn load(&mut self, Memory { address, access }: Memory, ty: Type) -> Value {
-        self.emit(Inst::Load { access, address }, ty)
+    fn load(&mut self, Memory { address, access, holds }: Memory, ty: Type) -> Value {
+        let load = self.emit(Inst::Load { access, address }, ty);
+        self.func.set_holds(load, holds);
+        load
     }
 
-    pub fn store(&mut self, Memory { address, access }: Memory, value: Value) {
-        self.emit(Inst::Store { access, args: [address, value] }, Type::Void);
+    pub fn store(&mut self, Memory { address, access, holds }: Memory, value: Value) {
+        let store = self.emit(Inst::Store { access, args: [address, value] }, Type::Void);
+        self.func.set_holds(store, holds);
     }
 
     pub fn copy(&mut self, to: Memory, from: Memory, size: u64) {
@@ -177,7 +184,7 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    pub fn zero(&mut self, Memory { address, access }: Memory, size: u64) {
+    pub fn zero(&mut self, Memory { address, access, .. }: Memory, size: u64) {
         if size > 0 {
             self.emit(Inst::ZeroMemory { access, size: size as u32, address }, Type::Void);
         }
@@ -248,7 +255,7 @@ impl<'a> Builder<'_, 'a> {
         result
     }
 
-    fn load_word(&mut self, Memory { address, access }: Memory, ty: CType<'a>) -> Value {
+    fn load_word(&mut self, Memory { address, access, .. }: Memory, ty: CType<'a>) -> Value {
         let (word, access) = (integer_of_size(ty.bytes()), Access { volatile: true, ..access });
         let zero = self.func.bits(word, 0);
         self.emit(
@@ -283,7 +290,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub fn compare_swap(&mut self, place: &Expr<'a>, expected: &Expr<'a>, new: &Expr<'a>) -> Value {
-        let Memory { address, access } = self.memory(place);
+        let Memory { address, access, .. } = self.memory(place);
         let args = [address, self.value(expected), self.value(new)];
         self.ordered(place.ty, |builder| {
             builder.emit(Inst::CompareSwap { access, args }, builder.ir(place.ty))
@@ -310,7 +317,7 @@ impl<'a> Builder<'_, 'a> {
 
     fn update_atomically(
         &mut self,
-        memory @ Memory { address, access }: Memory,
+        memory @ Memory { address, access, .. }: Memory,
         ty: CType<'a>,
         value: &Expr<'a>,
     ) -> (Value, Value) {
@@ -357,10 +364,7 @@ impl<'a> Builder<'_, 'a> {
 
 /// An aggregate value is the address of memory that is aligned as its unqualified type is.
 pub fn aggregate_at(address: Value, ty: CType) -> Memory {
-    Memory {
-        address,
-        access: Access::aligned(Align::min(ty.unqualified().align(), ty.argument_align())),
-    }
+    Memory::at(address, Access::aligned(Align::min(ty.unqualified().align(), ty.argument_align())))
 }
 
 /// The type in which a bit-field's pieces are put together.

@@ -72,8 +72,9 @@ impl<'a> Builder<'_, 'a> {
             .for_each(|action| _ = self.discard(action));
     }
 
-    fn repeat(&mut self, &Loop { condition, tests_first, body }: &Loop<'a>) {
+    fn repeat(&mut self, &Loop { condition, tests_first, unroll, body }: &Loop<'a>) {
         let [head, end] = [(); 2].map(|()| self.func.new_block());
+        self.func.blocks[head].hints.unroll = unroll;
         self.loc = condition.loc;
         self.enter(head);
         if tests_first {

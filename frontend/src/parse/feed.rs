@@ -107,7 +107,8 @@ impl<'a> Feed<'a> {
                 }
             }
             Kind::Pragma => {
-                self.pragmas.obey(token, &mut self.preprocessor.names, self.report);
+                let next = self.peeked.get_or_insert_with(|| self.preprocessor.next()).loc;
+                self.pragmas.obey(token, next, &mut self.preprocessor.names, self.report);
                 return None;
             }
             Kind::Stray | Kind::Hash | Kind::HashHash => {

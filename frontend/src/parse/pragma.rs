@@ -1,4 +1,5 @@
 //! The pragmas that change what the code after them means: floating-point freedoms and packing.
+//! Of those that are only hints, unrolling is obeyed.
 
 use crate::ast::FloatMode;
 use crate::diagnostic::{Reporter, Warning};
@@ -6,7 +7,8 @@ use crate::name::{Name, Names};
 use crate::options::Options;
 use crate::preprocess::lexer;
 use crate::token::Token;
-use minicc_mid::ir::FastMath;
+use minicc_mid::ir::{FastMath, Hints, Loc};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Default)]
 pub struct PragmaState {
@@ -17,6 +19,7 @@ pub struct PragmaState {
 pub struct Pragmas<'a> {
     pub state: PragmaState,
     pub weak: Vec<Name<'a>>,
+    pub unrolled: FxHashMap<Loc, u16>,
     command_line: FloatMode,
     /// The mode at each open brace, to which its closing brace returns.
     enclosing: Vec<FloatMode>,
@@ -38,6 +41,7 @@ impl<'a> Pragmas<'a> {
         Self {
             state: PragmaState { float_mode: command_line, pack: None },
             weak: Vec::new(),
+            unrolled: FxHashMap::default(),
             command_line,
             enclosing: Vec::new(),
             pushed_modes: Vec::new(),
@@ -53,9 +57,11 @@ impl<'a> Pragmas<'a> {
         self.state.float_mode = self.enclosing.pop().unwrap_or(self.state.float_mode);
     }
 
-    pub fn obey(&mut self, pragma: Token<'a>, names: &mut Names<'a>, report: &Reporter) {
+    /// `next` is where the token after it starts.
+    pub fn obey(&mut self, pragma: Token<'a>, next: Loc, names: &mut Names<'a>, report: &Reporter) {
         let mut words = lexer::words(pragma.name.bytes());
         words.retain(|word| !matches!(*word, "(" | ")" | ","));
+        self.unrolled.extend(unroll_count(&words).map(|count| (next, count)));
         let understood = match words[..] {
             ["STDC", ref rest @ ..] => self.standard(rest),
             ["clang", "fp", ref rest @ ..] => {
@@ -139,5 +145,16 @@ impl<'a> Pragmas<'a> {
             _ => return None,
         }
         Some(())
+    }
+}
+
+fn unroll_count(words: &[&str]) -> Option<u16> {
+    match *words {
+        ["unroll"] | ["clang", "loop", "unroll", "full" | "enable"] => Some(Hints::UNROLL_FULLY),
+        ["nounroll"] | ["clang", "loop", "unroll", "disable"] => Some(1),
+        ["unroll", count] | ["GCC", "unroll", count] | ["clang", "loop", "unroll_count", count] => {
+            count.parse().ok().map(|count: u16| count.max(1))
+        }
+        _ => None,
     }
 }

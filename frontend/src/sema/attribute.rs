@@ -13,7 +13,8 @@ const MAX_ALIGNMENT: i128 = 1 << 28;
 const MAX_LANES: u64 = 1024;
 
 /// Those that set a trait, and take no arguments that matter.
-const TRAITS: [(&str, Traits); 21] = [
+const TRAITS: &[(&str, Traits)] = &[
+    ("cold", Traits::COLD),
     ("noreturn", Traits::NORETURN),
     ("_Noreturn", Traits::NORETURN),
     ("always_inline", Traits::ALWAYS_INLINE),
@@ -43,11 +44,10 @@ const WITH_ARGUMENTS: [&str; 11] = [
     "launch_bounds", "mode", "vector_size",
 ];
 
-/// A program means the same without these: minicc does no alias analysis by type, and the calling
-/// conventions of x86 mean nothing elsewhere.
+/// A program means the same without these. The calling conventions of x86 mean nothing elsewhere.
 #[rustfmt::skip]
 const HINTS: &[&str] = &[
-    "access", "alloc_align", "alloc_size", "artificial", "assume_aligned", "cold", "const",
+    "access", "alloc_align", "alloc_size", "artificial", "assume_aligned", "const",
     "counted_by", "cdecl", "fastcall", "regparm", "stdcall",
     "designated_init", "error", "externally_visible", "fallthrough", "flatten",
     "format_arg", "gcc_struct", "host", "hot", "leaf", "long_call", "malloc", "may_alias",
@@ -115,6 +115,7 @@ impl<'a> Sema<'a> {
         arguments: &[&'a ast::Expr<'a>],
         into: &mut Attributes<'a>,
     ) -> Checked<()> {
+        self.program.has_aliasing_type |= name == "may_alias";
         if HINTS.contains(&name) {
             return Ok(());
         }

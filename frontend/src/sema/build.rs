@@ -260,7 +260,9 @@ fn has_effects(kind: ExprKind) -> bool {
         | ExprKind::Address(only)
         | ExprKind::Retype(only) => only.has_effects,
         ExprKind::Logical(_, left, right) | ExprKind::Comma(left, right) => any(&[left, right]),
-        ExprKind::Op(_, operands) | ExprKind::Compose(operands) => any(operands),
+        ExprKind::Op(_, operands)
+        | ExprKind::Compose(operands)
+        | ExprKind::Intrinsic(Intrinsic::Expect(_), operands) => any(operands),
         ExprKind::Conditional(operands) => any(operands),
         _ => true,
     }

@@ -185,7 +185,15 @@ impl<'a> Sema<'a> {
                 self.constant(types.size, if values[1].constant() < Some(2) { u64::MAX } else { 0 })
             }
             Builtin::ClassifyType => self.int(type_class(values[0].ty)),
-            Builtin::Expect => despite_hints(passed(0, types.integer(Rank::Long, true))?),
+            Builtin::Expect => {
+                let value = passed(0, types.integer(Rank::Long, true))?;
+                despite_hints(match (value.constant(), values[1].integer(), values.len()) {
+                    (None, Some(expected), 2) => {
+                        self.intrinsic(Intrinsic::Expect(expected != 0), value.ty, &[value])
+                    }
+                    _ => value,
+                })
+            }
             Builtin::AssumeAligned => {
                 despite_hints(self.retype(passed(0, any_pointer())?, types.pointer(types.void)))
             }

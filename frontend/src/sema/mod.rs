@@ -96,6 +96,7 @@ struct Sema<'a> {
     strings: FxHashMap<(&'a [u8], usize), &'a Object<'a>>,
     /// Names that an earlier error may explain, if they turn out to be unknown.
     lost: FxHashSet<Name<'a>>,
+    unrolled: FxHashMap<Loc, u16>,
     program: Program<'a>,
     no_details: &'a Details<'a>,
     next_id: Cell<u32>,
@@ -131,7 +132,8 @@ pub fn analyze<'a>(
         library: FxHashMap::default(),
         strings: FxHashMap::default(),
         lost: unit.lost,
-        program: Program { objects: Vec::new(), assembly: Vec::new() },
+        program: Program::default(),
+        unrolled: unit.unrolled,
         no_details: arena.alloc(Details::default()),
         next_id: Cell::new(0),
         function: None,

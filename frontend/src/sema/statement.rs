@@ -200,6 +200,7 @@ impl<'a> Sema<'a> {
         step: Option<&'a ast::Expr<'a>>,
         condition: impl FnOnce(&mut Self) -> Typed<'a>,
     ) -> Checked<()> {
+        let unroll = self.unrolled.get(&self.here).copied();
         let step = self.collect(|sema| _ = step.map(|step| sema.expression_statement(step)));
         let (end, next) = (self.new_label(None), self.new_label(None));
         let current = self.current()?;
@@ -213,7 +214,7 @@ impl<'a> Sema<'a> {
         (current.break_to, current.continue_to) = outer;
         let condition = condition(self);
         self.statements.extend([
-            Stmt::Loop(self.arena.alloc(Loop { condition, tests_first, body })),
+            Stmt::Loop(self.arena.alloc(Loop { condition, tests_first, unroll, body })),
             Stmt::Label(end),
         ]);
         Ok(())

@@ -4,7 +4,7 @@
 //! to replace a value it makes that value an alias, and resolves all aliases once at its end.
 
 use super::{
-    Access, Align, Block, Callee, FastMath, Inst, Loc, Op, Pure, Signature, Slot, Symbol,
+    Access, Align, Block, Callee, FastMath, Holds, Inst, Loc, Op, Pure, Signature, Slot, Symbol,
     Terminator, Type, Value,
 };
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -20,9 +20,12 @@ pub struct Function {
     pub inline: Inline,
     /// Set if the host launches this function on a GPU.
     pub kernel: Option<Kernel>,
+    /// Parameters that are the only way to whatever is both reached through them and written.
+    pub restricted: Vec<Value>,
     /// In the order of the source, the entry first. Some may be unreachable.
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
+    pub holds: SecondaryMap<Value, Holds>,
     insts: PrimaryMap<Value, Inst>,
     types: PrimaryMap<Value, Type>,
     locs: PrimaryMap<Value, Loc>,
@@ -50,6 +53,29 @@ pub struct BlockData {
     pub params: Vec<Value>,
     pub insts: Vec<Value>,
     pub terminator: Terminator,
+    pub hints: Hints,
+}
+
+/// What guides the optimizer, and never changes a program's meaning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hints {
+    pub heat: Heat,
+    /// How many copies to make of the innermost loop around the block.
+    pub unroll: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Heat {
+    /// The branch to this block is seldom taken.
+    Rare,
+    #[default]
+    Usual,
+    /// Of an entry block: the function is called from a loop.
+    Hot,
+}
+
+impl Hints {
+    pub const UNROLL_FULLY: u16 = u16::MAX;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,8 +105,10 @@ impl Function {
             pointer,
             inline: Inline::default(),
             kernel: None,
+            restricted: Vec::new(),
             blocks: PrimaryMap::new(),
             slots: PrimaryMap::new(),
+            holds: SecondaryMap::new(),
             insts: PrimaryMap::new(),
             types: PrimaryMap::new(),
             locs: PrimaryMap::new(),
@@ -108,6 +136,13 @@ impl Function {
         self.types.push(ty);
         self.locs.push(loc);
         self.insts.push(inst)
+    }
+
+    /// Most values hold anything, and the table need not grow for them.
+    pub fn set_holds(&mut self, access: Value, holds: Holds) {
+        if self.holds[access] != holds {
+            self.holds[access] = holds;
+        }
     }
 
     pub fn append(&mut self, block: Block, inst: Inst, ty: Type, loc: Loc) -> Value {
@@ -167,7 +202,7 @@ impl Function {
         let data = &mut self.blocks[block];
         let insts = data.insts.split_off(index + 1);
         let (taken, terminator) = (data.insts.remove(index), std::mem::take(&mut data.terminator));
-        (taken, self.blocks.push(BlockData { params: Vec::new(), insts, terminator }))
+        (taken, self.blocks.push(BlockData { insts, terminator, ..BlockData::default() }))
     }
 
     /// Drops the blocks that no edge enters, and numbers the rest anew.

@@ -141,6 +141,21 @@ pub struct Access {
     pub space: Space,
 }
 
+/// What the source language says that a load or store touches. Memory is never written as one of
+/// these and read as another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Holds {
+    #[default]
+    Anything,
+    Short,
+    Int,
+    Long,
+    Half,
+    Float,
+    Double,
+    Pointer,
+}
+
 /// The kind of GPU memory that an address is known to lie in. The back end infers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {

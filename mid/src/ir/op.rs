@@ -47,6 +47,12 @@ operations! {
     Shl "shl" 2;
     LShr "lshr" 2;
     AShr "ashr" 2;
+    /// Shifts of an `i32` by the low byte of the amount, as ARM's are. From 32 up, all bits go.
+    ShlByte "shlb" 2;
+    LShrByte "lshrb" 2;
+    AShrByte "ashrb" 2;
+    /// The number from 0 to 255 that is nearest to a signed `i32`.
+    ClampByte "clampb" 1;
     /// Leading zeros; the width for zero.
     Clz "clz" 1;
     /// Trailing zeros; the width for zero.
@@ -141,6 +147,7 @@ impl Op {
         match self {
             And | Or | Xor => result.is_int() && all(result),
             Shl | LShr | AShr => is_number(result) && operands == [result, I32],
+            ShlByte | LShrByte | AShrByte | ClampByte => all(I32) && result == I32,
             AddC | SubB => is_number(result) && operands == [result, result, I1],
             Carry | IEq | INe | SLt | SLe | ULt | ULe => {
                 is_number(first) && all(first) && result == I1

@@ -240,8 +240,9 @@ fn copy_body(
     let mut copies: SecondaryMap<Value, Option<Value>> =
         SecondaryMap::with_capacity(callee.value_count());
     for value in callee.blocks.values().flat_map(BlockData::values) {
-        copies[value] =
-            Some(func.create(callee[value].clone(), callee.ty(value), locate(callee.loc(value))));
+        let copy = func.create(callee[value].clone(), callee.ty(value), locate(callee.loc(value)));
+        func.set_holds(copy, callee.holds[value]);
+        copies[value] = Some(copy);
     }
     let mut copy = |func: &mut Function, value: Value| {
         *copies[value].get_or_insert_with(|| match callee[value] {

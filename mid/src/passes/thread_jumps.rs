@@ -16,7 +16,7 @@ pub fn run(func: &mut Function) {
     let mut duplicator = Duplicator::default();
     // Later blocks first: a copy then starts with its edges as they will stay.
     for &block in cfg.order().iter().rev() {
-        let BlockData { params, insts, terminator } = &func.blocks[block];
+        let BlockData { params, insts, terminator, .. } = &func.blocks[block];
         let is_short =
             insts.len() <= MAX_COPIED && insts.iter().all(|&value| func.as_pure(value).is_some());
         // Jumping past a loop's header would give the loop a second entry.

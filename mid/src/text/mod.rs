@@ -8,7 +8,9 @@ mod print;
 pub use parse_module::parse;
 pub use print::print;
 
-use crate::ir::{AtomicOp, GridQuery, Inline, Linkage, ShuffleMode, Space, SymbolKind, Type};
+use crate::ir::{
+    AtomicOp, GridQuery, Heat, Holds, Inline, Linkage, ShuffleMode, Space, SymbolKind, Type,
+};
 
 /// The first line of a file names the version of the format that it is written in.
 const VERSION: u64 = 1;
@@ -46,6 +48,11 @@ keywords! {
     Linkage { Internal "internal" External "external" Weak "weak" InlineOnly "inlineonly" }
     Inline { Never "never" ByCost "bycost" Hint "hint" Always "always" }
     Space { Any "any" Global "global" Constant "constant" Shared "shared" Private "private" }
+    Holds {
+        Anything "anything" Short "short" Int "int" Long "long"
+        Half "half" Float "float" Double "double" Pointer "pointer"
+    }
+    Heat { Rare "rare" Usual "usual" Hot "hot" }
     AtomicOp { Exchange "exchange" Add "add" And "and" Or "or" Xor "xor" }
     GridQuery { ThreadIdx "thread_idx" BlockIdx "block_idx" BlockDim "block_dim" GridDim "grid_dim" PrintfBuffer "printf_buffer" }
     ShuffleMode { Xor "xor" Up "up" Down "down" Index "index" }

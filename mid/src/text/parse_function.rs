@@ -88,7 +88,7 @@ impl<'a> Parser<'a> {
         Ok(body.func)
     }
 
-    /// `bN[(vN: TYPE, ...)]: INSTRUCTIONS TERMINATOR`
+    /// `bN[(vN: TYPE [restrict], ...)] [HEAT] [unroll N]: INSTRUCTIONS TERMINATOR`
     fn block(&mut self, body: &mut Body<'a>, block: Block) -> Parsed<()> {
         self.tokens
             .take("a block", |token| body.blocks.get(token.text).filter(|&&b| b == block))?;
@@ -96,9 +96,15 @@ impl<'a> Parser<'a> {
             self.list("(", ")", |parser| {
                 let (name, ty) = parser.definition()?;
                 let param = body.func.add_param(block, ty, name.loc);
+                if block == Block::ENTRY && parser.tokens.eat("restrict") {
+                    body.func.restricted.push(param);
+                }
                 body.define(name, param)
             })?;
         }
+        let heat = self.tokens.take_if(|token| Heat::from_spelling(token.text)).unwrap_or_default();
+        let unroll = self.tokens.eat("unroll").then(|| self.tokens.number()).transpose()?;
+        body.func.blocks[block].hints = Hints { heat, unroll };
         self.tokens.expect(":")?;
         loop {
             if let Some(terminator) = self.terminator(body)? {
@@ -114,6 +120,9 @@ impl<'a> Parser<'a> {
             }
             let inst = self.instruction(body)?;
             let value = body.func.append(block, inst, ty, first.loc);
+            if self.tokens.eat("as") {
+                body.func.set_holds(value, self.tokens.keyword()?);
+            }
             if is_named {
                 body.define(first, value)?;
             }
@@ -168,6 +177,7 @@ impl<'a> Parser<'a> {
     fn access(&mut self) -> Parsed<Access> {
         let volatile = self.tokens.eat("volatile");
         let space = self.tokens.take_if(|token| Space::from_spelling(token.text));
+
         Ok(Access { volatile, space: space.unwrap_or(Space::Any), align: self.tokens.align()? })
     }
 

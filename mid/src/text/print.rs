@@ -106,6 +106,7 @@ impl Display for Access {
         if self.space != Space::Any {
             write!(f, "{} ", self.space.spelling())?;
         }
+
         write!(f, "align {}", self.align.bytes())
     }
 }
@@ -168,6 +169,10 @@ impl<'a> Printer<'a> {
             if !data.params.is_empty() {
                 write!(f, "({})", commas(&data.params, |f, &param| self.definition(f, param)))?;
             }
+            if data.hints.heat != Heat::Usual {
+                write!(f, " {}", data.hints.heat.spelling())?;
+            }
+            data.hints.unroll.iter().try_for_each(|copies| write!(f, " unroll {copies}"))?;
             writeln!(f, ":")?;
             data.insts.iter().try_for_each(|&value| self.line(f, value))?;
             writeln!(f, "    {}", from_fn(|f| self.terminator(f, &data.terminator)))?;
@@ -176,7 +181,8 @@ impl<'a> Printer<'a> {
     }
 
     fn definition(&self, f: &mut Formatter, value: Value) -> fmt::Result {
-        write!(f, "{}: {}", self.operand(value), self.func.ty(value).spelling())
+        write!(f, "{}: {}", self.operand(value), self.func.ty(value).spelling())?;
+        f.write_str(if self.func.restricted.contains(&value) { " restrict" } else { "" })
     }
 
     fn operand(&self, value: Value) -> impl Display {
@@ -205,6 +211,9 @@ impl<'a> Printer<'a> {
             f.write_str(" = ")?;
         }
         self.instruction(f, &self.func[value])?;
+        if self.func.holds[value] != Holds::Anything {
+            write!(f, " as {}", self.func.holds[value].spelling())?;
+        }
         for &operand in self.func[value].operands() {
             if let Some(bits) =
                 self.func.as_bits(operand).filter(|_| self.func.ty(operand).is_float())

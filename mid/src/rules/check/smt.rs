@@ -165,6 +165,14 @@ impl Operation<'_> {
             Op::Shl | Op::LShr | Op::AShr => {
                 format!("(bv{} {a} {})", self.op.name(), resized(&b, 32))
             }
+            Op::ShlByte | Op::LShrByte | Op::AShrByte => {
+                format!("(bv{} {a} (bvand {b} #x000000ff))", self.op.name().trim_end_matches('b'))
+            }
+            Op::ClampByte => {
+                format!(
+                    "(ite (bvslt {a} #x00000000) #x00000000 (ite (bvslt {a} #x000000ff) {a} #x000000ff))"
+                )
+            }
             Op::SLt | Op::SLe | Op::ULt | Op::ULe => {
                 truth(binary(&format!("bv{}", self.op.name())))
             }
