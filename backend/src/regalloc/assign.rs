@@ -183,8 +183,8 @@ impl Walk<'_> {
         }
 
         // Many short encodings want the result where the first operand was.
-        let mut freed = inst.uses().filter(|it| it.is_last && file.vreg(it).is_some());
-        let hint = if inst.has(ACCUMULATES) { freed.last() } else { freed.next() };
+        let freed = || inst.uses().filter(|it| it.is_last && file.vreg(it).is_some());
+        let hint = if inst.has(ACCUMULATES) { freed().last() } else { freed().next() };
         let hint = hint.and_then(|it| it.index);
         let is_split = inst.is(&SPLIT);
         let mut forced = inst.uses().find(|it| it.is_tied || is_split).and_then(|it| it.index);
