@@ -17,6 +17,8 @@ pub struct Diagnostic {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
+    /// What the optimizer did or did not do, for whoever asked.
+    Remark,
     Warning,
     Error,
 }

@@ -28,6 +28,7 @@ impl SourceMap {
         let kind = match diagnostic.severity {
             Severity::Error => ("error", Level::ERROR, AnsiColor::BrightRed),
             Severity::Warning => ("warning", Level::WARNING, AnsiColor::Yellow),
+            Severity::Remark => ("remark", Level::INFO, AnsiColor::BrightBlue),
         };
         page.entry(kind, diagnostic.loc, &diagnostic.message);
         page.macro_trail(diagnostic.loc);
