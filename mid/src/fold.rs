@@ -4,6 +4,7 @@
 //! cannot disagree. No host float is involved.
 
 use crate::ir::{FastMath, Function, Op, Type, Value};
+use crate::text::Keyword;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 use rustc_hash::FxHashMap;
@@ -168,6 +169,13 @@ pub fn parse_float(ty: Type, text: &str) -> Option<u64> {
 /// The shortest-looking decimal form of a float, for people to read.
 pub fn float_text(ty: Type, bits: u64) -> String {
     with_format!(ty, F => F::from_bits(bits.into()).to_string())
+}
+
+/// A constant for people to read, like `f16 0x8000 (-0)`.
+pub fn describe(ty: Type, bits: u64) -> String {
+    let meaning =
+        if ty.is_float() { format!(" ({})", float_text(ty, bits)) } else { String::new() };
+    format!("{} {bits:#x}{meaning}", ty.spelling())
 }
 
 pub fn infinity(ty: Type) -> u64 {

@@ -9,6 +9,7 @@
 use crate::analysis::{Cfg, Dominators};
 use crate::fold;
 use crate::ir::*;
+use crate::text::Keyword;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -49,6 +50,8 @@ pub struct Rewriter<'a> {
     uses: SecondaryMap<Value, u32>,
     cascade: Vec<(Value, i32)>,
     fuel: u32,
+    /// The step's latest replacement is in the journal already.
+    is_reported: bool,
 }
 
 /// Unreachable blocks must be empty.
@@ -65,6 +68,7 @@ pub fn rewrite(func: &mut Function, step: &dyn Step) {
         insts: Vec::new(),
         cascade: Vec::new(),
         fuel: 0,
+        is_reported: false,
     };
     dominators.preorder().iter().for_each(|&block| rewriter.visit_block(block));
     let uses = rewriter.uses;
@@ -122,6 +126,27 @@ impl Rewriter<'_> {
         self.fuel.checked_sub(1).map(|left| self.fuel = left).is_some()
     }
 
+    /// Of the instruction being rewritten. What is built for it gets the same.
+    pub fn loc(&self) -> Loc {
+        self.loc
+    }
+
+    /// Makes one rewrite under a name, unless the journal has had enough.
+    pub fn attempt(
+        &mut self,
+        name: &str,
+        message: impl FnOnce() -> String,
+        build: impl FnOnce(&mut Self) -> Value,
+    ) -> Option<Value> {
+        if let Some(journal) = &self.func.journal {
+            journal.permits(Some(self.func.symbol), name, self.loc).then_some(())?;
+            self.func.remark(Verdict::Applied, name, self.loc, message);
+        }
+        let replacement = build(self);
+        self.is_reported = true;
+        Some(replacement)
+    }
+
     fn visit_block(&mut self, block: Block) {
         self.block = block;
         let old = std::mem::take(&mut self.func.blocks[block].insts);
@@ -160,12 +185,18 @@ impl Rewriter<'_> {
     /// If the operation stays as it is, and is an `existing` instruction, that one is kept.
     fn place(&mut self, mut pure: Pure, ty: Type, existing: Option<Value>) -> Value {
         if let Some(bits) = self.fold(pure, ty) {
+            self.report("fold", pure, || {
+                format!("has constant operands, and is {}", fold::describe(ty, bits))
+            });
             return self.func.bits(ty, bits);
         }
         if pure.op.is_commutative() && self.func.as_bits(pure.args[0]).is_some() {
             pure.args.swap(0, 1);
         }
         if let Some(replacement) = self.step.pure(self, pure, ty) {
+            if !std::mem::take(&mut self.is_reported) && self.func.journal.is_some() {
+                self.report_lowering(pure, replacement);
+            }
             return replacement;
         }
 
@@ -180,6 +211,7 @@ impl Rewriter<'_> {
             if let Inst::Pure { flags, .. } = &mut self.func[equal] {
                 *flags &= pure.flags;
             }
+            self.report("reuse", pure, || "has been computed already".into());
             return equal;
         }
         let value = existing.unwrap_or_else(|| self.func.create(pure.into(), ty, self.loc));
@@ -187,6 +219,22 @@ impl Rewriter<'_> {
         self.numbered.insert(key, (value, self.block));
         self.insts.push(value);
         value
+    }
+
+    fn report(&self, name: &str, pure: Pure, what: impl FnOnce() -> String) {
+        self.func.remark(Verdict::Applied, name, self.loc, || {
+            format!("{} of {} {}", pure.op.name(), self.func.ty(pure.args[0]).spelling(), what())
+        });
+    }
+
+    /// For a replacement that a step has made in Rust rather than by a rule.
+    fn report_lowering(&self, pure: Pure, replacement: Value) {
+        match &self.func[replacement] {
+            Inst::Call(call) if let Callee::Runtime(routine) = call.callee => {
+                self.report("libcall", pure, || format!("becomes a call to {}", routine.name()))
+            }
+            _ => self.report("lower", pure, || "becomes other operations".into()),
+        }
     }
 
     fn fold(&self, pure: Pure, ty: Type) -> Option<u64> {

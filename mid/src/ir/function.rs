@@ -4,12 +4,13 @@
 //! to replace a value it makes that value an alias, and resolves all aliases once at its end.
 
 use super::{
-    Access, Align, Block, Callee, FastMath, Holds, Inst, Loc, Op, Pure, Signature, Slot, Symbol,
-    Terminator, Type, Value,
+    Access, Align, Block, Callee, FastMath, Holds, Inst, Journal, Loc, Op, Pure, Signature, Slot,
+    Symbol, Terminator, Type, Value,
 };
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -26,6 +27,8 @@ pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
     pub holds: SecondaryMap<Value, Holds>,
+    /// Set only while someone studies the compilation.
+    pub journal: Option<Arc<Journal>>,
     insts: PrimaryMap<Value, Inst>,
     types: PrimaryMap<Value, Type>,
     locs: PrimaryMap<Value, Loc>,
@@ -109,6 +112,7 @@ impl Function {
             blocks: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             holds: SecondaryMap::new(),
+            journal: None,
             insts: PrimaryMap::new(),
             types: PrimaryMap::new(),
             locs: PrimaryMap::new(),

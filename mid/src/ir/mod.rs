@@ -9,6 +9,7 @@
 
 mod function;
 mod inst;
+mod journal;
 mod module;
 mod op;
 mod routine;
@@ -17,6 +18,7 @@ mod types;
 
 pub use function::*;
 pub use inst::*;
+pub use journal::*;
 pub use module::*;
 pub use op::*;
 pub use routine::*;

@@ -4,26 +4,45 @@ use super::typing::Typing;
 use super::*;
 use crate::analysis::{float_kinds, known_zeros};
 use crate::fold;
-use crate::ir::{Function, Inst, Pure, Value};
+use crate::ir::{Function, Inst, Pure, Value, Verdict};
 use crate::rewrite::Rewriter;
 
 /// What a pattern has matched.
-struct Match {
+pub(super) struct Match {
     values: [Option<Value>; MAX_VARIABLES],
-    typing: Typing,
+    pub typing: Typing,
     /// Those that every matched floating-point operation has. The new ones inherit them.
     flags: FastMath,
+    /// Those that the pattern asks for in vain. Only if `is_studied` does matching go on even so.
+    missing: FastMath,
+    is_studied: bool,
+}
+
+/// What stops a rule whose pattern fits.
+pub(super) enum Obstacle<'a> {
+    Condition(&'a Condition),
+    /// It is ill typed here, or has an operation that the step does not allow.
+    Replacement,
+    Flags(FastMath),
+    Preference(&'a Preference),
+    Disabled,
 }
 
 impl RuleSet {
-    /// The replacement that the first fitting rule gives. Only an expansion needs no fuel.
+    /// The replacement that the first fitting rule gives. Only a built-in expansion needs no fuel.
     pub fn apply(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
         let (rule, mut found) = self.find(rewriter, pure, ty)?;
         if rule.is_expansion {
             found.flags = FastMath::empty();
         }
-        (rule.is_expansion || rewriter.take_fuel())
-            .then(|| found.build(rewriter, &rule.replacement, ty))
+        if !(rule.is_expansion && self.is_built_in || rewriter.take_fuel()) {
+            return None;
+        }
+        rewriter.attempt(
+            &rule.name,
+            || self.quote(rule),
+            |it| found.build(it, &rule.replacement, ty),
+        )
     }
 
     fn find(&self, rewriter: &Rewriter, pure: Pure, ty: Type) -> Option<(&Rule, Match)> {
@@ -42,21 +61,29 @@ impl RuleSet {
                 .zip(kinds)
                 .all(|(&wanted, kind)| wanted == OperandKind::Any || wanted == kind)
         };
-        self.rows[pure.op as usize].iter().filter(suits).find_map(|row| {
+        let is_studied = func.journal.is_some();
+        let mut misses: Vec<(&Rule, Verdict, String)> = Vec::new();
+        let winner = self.rows[pure.op as usize].iter().filter(suits).find_map(|row| {
             let rule = &self.rules[row.rule];
-            let typing =
-                Typing { variables: [None; MAX_VARIABLES], width: func.ty(pure.args[0]).bits() };
-            let mut found = Match { values: [None; MAX_VARIABLES], typing, flags: FastMath::all() };
-            let applies = has_type(&row.pattern, ty)
-                && found.operation(func, &row.pattern, pure)
-                && rule.preferences.iter().all(|preference| found.prefers(rewriter, preference))
-                && rule
-                    .conditions
-                    .iter()
-                    .all(|condition| found.holds(func, condition) == Some(true))
-                && found.typing.check(&rule.replacement, ty, rewriter.step);
-            applies.then_some((rule, found))
-        })
+            let mut found = Match::new(func.ty(pure.args[0]).bits(), is_studied);
+            (has_type(&row.pattern, ty) && found.operation(func, &row.pattern, pure))
+                .then_some(())?;
+            let Some(obstacle) = found.obstacle(rewriter, rule, ty) else {
+                return Some((rule, found));
+            };
+            let (verdict, reason) =
+                is_studied.then(|| reasons::explain(rewriter, rule, &found, ty, obstacle))??;
+            misses.push((rule, verdict, reason));
+            None
+        });
+        // A rule has a row for each order of its operands, and misses only if they all do.
+        misses.dedup_by(|later, earlier| std::ptr::eq(later.0, earlier.0));
+        for (rule, verdict, reason) in misses {
+            if winner.as_ref().is_none_or(|winner| !std::ptr::eq(winner.0, rule)) {
+                func.remark(verdict, &rule.name, rewriter.loc(), || reason);
+            }
+        }
+        winner
     }
 }
 
@@ -65,13 +92,46 @@ fn has_type(pattern: &Term, ty: Type) -> bool {
 }
 
 impl Match {
+    fn new(width: u32, is_studied: bool) -> Self {
+        Self {
+            values: [None; MAX_VARIABLES],
+            typing: Typing { variables: [None; MAX_VARIABLES], width },
+            flags: FastMath::all(),
+            missing: FastMath::empty(),
+            is_studied,
+        }
+    }
+
+    fn obstacle<'a>(
+        &mut self,
+        rewriter: &Rewriter,
+        rule: &'a Rule,
+        ty: Type,
+    ) -> Option<Obstacle<'a>> {
+        let func = &*rewriter.func;
+        if let Some(unmet) = rule.conditions.iter().find(|it| self.holds(func, it) != Some(true)) {
+            return Some(Obstacle::Condition(unmet));
+        }
+        if !self.typing.check(&rule.replacement, ty, rewriter.step) {
+            return Some(Obstacle::Replacement);
+        }
+        if !self.missing.is_empty() {
+            return Some(Obstacle::Flags(self.missing));
+        }
+        if let Some(unmet) = rule.preferences.iter().find(|it| !self.prefers(rewriter, it)) {
+            return Some(Obstacle::Preference(unmet));
+        }
+        func.journal.as_ref()?.is_disabled(&rule.name).then_some(Obstacle::Disabled)
+    }
+
     fn operation(&mut self, func: &Function, pattern: &Term, pure: Pure) -> bool {
         let Shape::Op { op, flags, operands, .. } = &pattern.shape else { return false };
         if pure.op.is_float() {
             self.flags &= pure.flags;
         }
+        self.missing |= *flags - pure.flags;
         *op == pure.op
-            && pure.flags.contains(*flags)
+            && (self.missing.is_empty() || self.is_studied)
             && operands
                 .iter()
                 .zip(pure.args)
@@ -102,7 +162,7 @@ impl Match {
         *self.values[variable].get_or_insert(value) == value
     }
 
-    fn get(&self, variable: Variable) -> Value {
+    pub fn get(&self, variable: Variable) -> Value {
         self.values[variable].expect("the parser and the type check see that names are bound")
     }
 

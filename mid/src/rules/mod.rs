@@ -7,22 +7,30 @@
 mod apply;
 pub mod check;
 mod parse;
+mod reasons;
 mod typing;
 
 use crate::analysis::FloatKinds;
 use crate::ir::{Error, FastMath, Loc, Op, Type};
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
 pub struct RuleSet {
     pub rules: Vec<Rule>,
     /// Indexed by the operation at the root of the pattern, and in the order of the file.
     rows: Vec<Vec<Row>>,
+    source: Box<str>,
+    /// Only the compiler's own expansions are trusted to come to an end.
+    is_built_in: bool,
 }
 
 #[derive(Debug)]
 pub struct Rule {
     pub name: String,
+    /// Of its name.
+    pub loc: Loc,
+    /// Where all that follows its name lies in the source.
+    body: Range<usize>,
     /// As they are spelled, by their numbers.
     pub variables: Vec<String>,
     /// It comes from a file of rewrites that must happen. What it creates has no fast-math flags,
@@ -131,7 +139,13 @@ impl RuleSet {
                 rows[op as usize].push(Row { rule: index, pattern, operands });
             }
         }
-        Ok(RuleSet { rules, rows })
+        Ok(RuleSet { rules, rows, source: source.into(), is_built_in: false })
+    }
+
+    /// One of its rules as it was written, on one line and without its name.
+    fn quote(&self, rule: &Rule) -> String {
+        let code = self.source[rule.body.clone()].lines().flat_map(|line| line.split('#').next());
+        code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -153,10 +167,11 @@ impl Deref for BuiltIn {
 
     fn deref(&self) -> &RuleSet {
         self.compiled.get_or_init(|| {
-            RuleSet::parse(self.source, Loc(0)).unwrap_or_else(|error| {
+            let set = RuleSet::parse(self.source, Loc(0)).unwrap_or_else(|error| {
                 let line = self.source[..error.loc.0 as usize].lines().count();
                 panic!("{}, line {line}: {}", self.name, error.message)
-            })
+            });
+            RuleSet { is_built_in: true, ..set }
         })
     }
 }

@@ -48,8 +48,10 @@ pub fn rules(source: &str, base: Loc) -> Parsed<Vec<Rule>> {
 impl<'a> Parser<'a> {
     /// `NAME: TERM [if CONDITION...] [when PREFERENCE...] => TERM`
     fn rule(&mut self, is_expansion: bool) -> Parsed<Rule> {
+        let loc = self.loc();
         let name = self.name("the name of a rule", Some)?.to_owned();
         self.expect(":")?;
+        let start = self.lexer.span().start;
         self.variables.clear();
         self.in_pattern = true;
         if self.text() != "(" {
@@ -62,7 +64,18 @@ impl<'a> Parser<'a> {
         self.expect("=>")?;
         let replacement = self.term(0)?;
         let variables = self.variables.iter().map(|&name| name.to_owned()).collect();
-        Ok(Rule { name, variables, is_expansion, pattern, conditions, preferences, replacement })
+        let body = start..self.lexer.span().start;
+        Ok(Rule {
+            name,
+            loc,
+            body,
+            variables,
+            is_expansion,
+            pattern,
+            conditions,
+            preferences,
+            replacement,
+        })
     }
 
     fn guards<T>(&mut self, keyword: &str, guard: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
@@ -212,10 +225,11 @@ impl<'a> Parser<'a> {
         if self.eat(text) { Ok(()) } else { self.expected(&format!("'{text}'")) }
     }
 
+    fn loc(&self) -> Loc {
+        Loc(self.base.0 + self.lexer.span().start as u32)
+    }
+
     fn expected<T>(&self, what: &str) -> Parsed<T> {
-        Err(Error::new(
-            Loc(self.base.0 + self.lexer.span().start as u32),
-            format!("expected {what}"),
-        ))
+        Err(Error::new(self.loc(), format!("expected {what}")))
     }
 }

@@ -15,6 +15,11 @@ pub struct Typing {
     pub width: u32,
 }
 
+/// For checking types alone, whatever the target.
+pub struct AnyOperation;
+
+impl Step for AnyOperation {}
+
 impl Typing {
     /// Whether `term` can have the type `ty`, using only operations that `step` allows. Gives types
     /// to the names that it introduces.

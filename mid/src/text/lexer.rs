@@ -1,4 +1,4 @@
-//! The tokens of IR text, and the steps that a parser takes over them.
+//! The tokens of IR text and of machine IR text, and the steps that a parser takes over them.
 
 use super::Keyword;
 use crate::ir::{Align, Error, Loc};
@@ -16,7 +16,7 @@ pub enum Kind {
     Text,
     #[regex(r#"@([a-zA-Z0-9_.$]+|"([^"\\\n]|\\.)*")"#)]
     Symbol,
-    #[regex(r"[(){}\[\],:=+.]|->|\.\.\.")]
+    #[regex(r"[(){}\[\],:=+.%|!*-]|->|\.\.\.")]
     Punctuation,
     End,
 }

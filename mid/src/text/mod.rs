@@ -1,12 +1,14 @@
 //! The IR as text, out and in. `docs/ir.md` describes the format.
 
-mod lexer;
+pub mod lexer;
+mod listing;
 mod parse_function;
 mod parse_module;
 mod print;
 
+pub use listing::{Line, ListedBlock, Listing};
 pub use parse_module::parse;
-pub use print::print;
+pub use print::{list, print, quoted, symbol_name};
 
 use crate::ir::{
     AtomicOp, GridQuery, Heat, Holds, Inline, Linkage, ShuffleMode, Space, SymbolKind, Type,

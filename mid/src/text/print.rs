@@ -3,7 +3,7 @@
 //! Blocks come in reverse postorder, and everything is numbered as it appears, so equal functions
 //! print equally however they were built.
 
-use super::{Keyword, VERSION};
+use super::{Keyword, Line, ListedBlock, Listing, VERSION};
 use crate::analysis::Cfg;
 use crate::fold::float_text;
 use crate::ir::*;
@@ -12,6 +12,21 @@ use std::fmt::{self, Display, Formatter, from_fn};
 
 pub fn print(module: &Module) -> String {
     from_fn(|f| write_module(f, module)).to_string()
+}
+
+/// One function, with its values and blocks under their own numbers.
+pub fn list(func: &Function, symbols: &Symbols) -> Listing {
+    let mut printer = Printer::new(func, symbols);
+    printer.block_numbers.iter_mut().for_each(|(block, number)| *number = block.as_u32() as usize);
+    for (value, number) in printer.value_numbers.iter_mut() {
+        *number = number.map(|_| value.as_u32() as usize);
+    }
+    let header = from_fn(|f| printer.header(f)).to_string();
+    let loc = symbols[func.symbol].loc;
+    Listing {
+        header: header.lines().map(|text| Line::plain(text, loc)).collect(),
+        blocks: printer.blocks.iter().map(|&block| printer.list_block(block)).collect(),
+    }
 }
 
 fn write_module(f: &mut Formatter, module: &Module) -> fmt::Result {
@@ -54,11 +69,12 @@ fn write_declaration(f: &mut Formatter, data: &SymbolData) -> fmt::Result {
     writeln!(f)
 }
 
-fn quoted(bytes: &impl AsRef<[u8]>) -> impl Display {
+/// A string that the lexer reads back.
+pub fn quoted(bytes: &impl AsRef<[u8]>) -> impl Display {
     from_fn(|f| write!(f, "\"{}\"", bytes.as_ref().escape_ascii()))
 }
 
-fn symbol_name(SymbolData { name, .. }: &SymbolData) -> impl Display {
+pub fn symbol_name(SymbolData { name, .. }: &SymbolData) -> impl Display {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte);
     from_fn(move |f| match !name.is_empty() && name.bytes().all(is_plain) {
         true => write!(f, "@{name}"),
@@ -153,8 +169,43 @@ impl<'a> Printer<'a> {
     }
 
     fn function(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f)?;
+        self.header(f)?;
+        for &block in &self.blocks {
+            let data = &self.func.blocks[block];
+            self.label(f, block)?;
+            data.insts.iter().try_for_each(|&value| self.line(f, value))?;
+            writeln!(f, "    {}", from_fn(|f| self.terminator(f, &data.terminator)))?;
+        }
+        writeln!(f, "}}")
+    }
+
+    fn list_block(&self, block: Block) -> ListedBlock {
+        let BlockData { params, insts, terminator, .. } = &self.func.blocks[block];
+        let names = |values: &[Value]| {
+            let named = values.iter().filter(|&&value| self.value_numbers[value].is_some());
+            named.map(Value::to_string).collect()
+        };
+        let line = |text: String, loc, defines: &[Value], uses: &[Value]| Line {
+            text: text.trim_end().to_owned(),
+            loc,
+            defines: names(defines),
+            uses: names(uses),
+        };
+        let mut lines =
+            vec![line(from_fn(|f| self.label(f, block)).to_string(), Loc(0), params, &[])];
+        for &value in insts {
+            let text = from_fn(|f| self.line(f, value)).to_string();
+            lines.push(line(text, self.func.loc(value), &[value], self.func[value].operands()));
+        }
+        let text = format!("    {}", from_fn(|f| self.terminator(f, terminator)));
+        lines.push(line(text, terminator.loc, &[], &terminator.operands().collect::<Vec<_>>()));
+        ListedBlock { block, lines, successors: terminator.successors().collect() }
+    }
+
+    fn header(&self, f: &mut Formatter) -> fmt::Result {
         let func = self.func;
-        write!(f, "\nfunction {}{}", symbol_name(&self.symbols[func.symbol]), func.signature)?;
+        write!(f, "function {}{}", symbol_name(&self.symbols[func.symbol]), func.signature)?;
         if func.inline != Inline::ByCost {
             write!(f, " inline {}", func.inline.spelling())?;
         }
@@ -163,21 +214,20 @@ impl<'a> Printer<'a> {
         for (number, data) in self.slots.iter().map(|&slot| func.slots[slot]).enumerate() {
             writeln!(f, "    slot{number} = {} align {}", data.size, data.align.bytes())?;
         }
-        for &block in &self.blocks {
-            let data = &func.blocks[block];
-            write!(f, "b{}", self.block_numbers[block])?;
-            if !data.params.is_empty() {
-                write!(f, "({})", commas(&data.params, |f, &param| self.definition(f, param)))?;
-            }
-            if data.hints.heat != Heat::Usual {
-                write!(f, " {}", data.hints.heat.spelling())?;
-            }
-            data.hints.unroll.iter().try_for_each(|copies| write!(f, " unroll {copies}"))?;
-            writeln!(f, ":")?;
-            data.insts.iter().try_for_each(|&value| self.line(f, value))?;
-            writeln!(f, "    {}", from_fn(|f| self.terminator(f, &data.terminator)))?;
+        Ok(())
+    }
+
+    fn label(&self, f: &mut Formatter, block: Block) -> fmt::Result {
+        let data = &self.func.blocks[block];
+        write!(f, "b{}", self.block_numbers[block])?;
+        if !data.params.is_empty() {
+            write!(f, "({})", commas(&data.params, |f, &param| self.definition(f, param)))?;
         }
-        writeln!(f, "}}")
+        if data.hints.heat != Heat::Usual {
+            write!(f, " {}", data.hints.heat.spelling())?;
+        }
+        data.hints.unroll.iter().try_for_each(|copies| write!(f, " unroll {copies}"))?;
+        writeln!(f, ":")
     }
 
     fn definition(&self, f: &mut Formatter, value: Value) -> fmt::Result {

@@ -2,8 +2,7 @@
 
 use crate::analysis::FloatKinds;
 use crate::ir::{FastMath, Op, Type};
-use crate::rewrite::Step;
-use crate::rules::typing::Typing;
+use crate::rules::typing::{AnyOperation, Typing};
 use crate::rules::*;
 use crate::text::Keyword;
 
@@ -40,10 +39,6 @@ pub struct Instance<'a> {
     typing: Typing,
     named: [Option<Id>; MAX_VARIABLES],
 }
-
-struct AnyOperation;
-
-impl Step for AnyOperation {}
 
 impl<'a> Instance<'a> {
     /// What a rule creates inherits whatever flags it found, so one that has floats is also tried

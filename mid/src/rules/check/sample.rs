@@ -6,7 +6,6 @@ use crate::analysis::FloatKinds;
 use crate::fold::{self, evaluate};
 use crate::ir::{FastMath, Op, Type};
 use crate::samples::Samples;
-use crate::text::Keyword;
 
 const EXHAUSTIVE_BITS: u32 = 16;
 const SAMPLES: usize = 3000;
@@ -83,12 +82,12 @@ pub fn try_inputs(instance: &Instance, inputs: &[u64]) -> Result<bool, String> {
     }
 
     let names = instance.inputs().zip(inputs).map(|((_, ty, variable), &bits)| {
-        format!("{} = {}", instance.rule.variables[variable], show(ty, bits))
+        format!("{} = {}", instance.rule.variables[variable], fold::describe(ty, bits))
     });
     let describe = |outcome: Outcome| match outcome {
         Outcome { is_unspecified: true, .. } => "an unspecified value".to_owned(),
         Outcome { is_any_nan: true, .. } => "any NaN".to_owned(),
-        _ => show(ty, outcome.bits),
+        _ => fold::describe(ty, outcome.bits),
     };
     Err(format!(
         "with {}, it turns {} into {}",
@@ -96,12 +95,6 @@ pub fn try_inputs(instance: &Instance, inputs: &[u64]) -> Result<bool, String> {
         describe(before),
         describe(after)
     ))
-}
-
-fn show(ty: Type, bits: u64) -> String {
-    let meaning =
-        if ty.is_float() { format!(" ({})", fold::float_text(ty, bits)) } else { String::new() };
-    format!("{} {bits:#x}{meaning}", ty.spelling())
 }
 
 fn run(instance: &Instance, inputs: &[u64]) -> Vec<Outcome> {
