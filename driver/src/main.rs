@@ -1,12 +1,14 @@
 //! The `minicc` command.
 
+mod heap;
+
 use minicc_mid::meter::Counted;
 use minicc_mid::parallel::DEEP_STACK;
-use std::alloc::System;
+
 use std::process::ExitCode;
 
 #[global_allocator]
-static ALLOCATOR: Counted<System> = Counted(System);
+static ALLOCATOR: Counted<heap::Allocator> = Counted(heap::Allocator);
 
 fn main() -> ExitCode {
     // Exiting from the thread saves unmapping its stack.

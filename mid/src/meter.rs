@@ -87,6 +87,7 @@ pub fn report() -> Option<String> {
 /// Another allocator, with a count of the bytes that pass through it.
 pub struct Counted<A>(pub A);
 
+#[inline]
 fn count(allocated: usize, freed: usize) {
     let before = BYTES.get();
     BYTES.set((before.0 + allocated as u64, before.1 + freed as u64));
