@@ -48,6 +48,20 @@ impl Gnu {
 
     /// The directory that holds the C library's `lib` and `include`.
     fn library_root(&self) -> Option<PathBuf> {
+        self.usual_library_root().or_else(|| self.library_root_by_asking())
+    }
+
+    /// Starting gcc takes as long as compiling a small file, so its usual places are tried first.
+    fn usual_library_root(&self) -> Option<PathBuf> {
+        let gcc = Path::new(self.gcc().ok()?.get_program()).canonicalize().ok()?;
+        // A wrapper such as ccache says nothing of where the real one is.
+        gcc.file_name()?.to_str().filter(|name| name.starts_with(self.triple))?;
+        let prefix = gcc.parent()?.parent()?;
+        let roots = [prefix.join(self.triple), prefix.join("lib").join(self.triple)];
+        roots.into_iter().find(|root| root.join("lib/libc.a").is_file())
+    }
+
+    fn library_root_by_asking(&self) -> Option<PathBuf> {
         // gcc answers with the bare name if it has no such file, and that has no grandparent.
         let archive = tools::ask(self.gcc().ok()?.arg("-print-file-name=libc.a"))?;
         Path::new(&archive).parent()?.parent()?.canonicalize().ok()
