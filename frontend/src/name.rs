@@ -64,7 +64,7 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        let table = FxHashMap::with_capacity_and_hasher(1024, Default::default());
+        let table = FxHashMap::with_capacity_and_hasher(3500, Default::default());
         Self { arena, table, single_bytes: [None; 256] }
     }
 
@@ -106,7 +106,7 @@ impl<T: Copy> NameMap<T> {
     pub fn set(&mut self, name: Name, meaning: Option<T>) -> Option<T> {
         let index = name.0.number as usize;
         if index >= self.0.len() {
-            self.0.resize(index + 1, None);
+            self.0.resize((index + 1).next_multiple_of(256), None);
         }
         std::mem::replace(&mut self.0[index], meaning)
     }

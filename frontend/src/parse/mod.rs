@@ -210,16 +210,29 @@ impl<'a> Context<'a> {
         self.node((loc, DerivationKind::Function(self.node(parameters))))
     }
 
-    fn binary(&self, left: &'a Expr<'a>, operator: Token<'a>, right: &'a Expr<'a>) -> &'a Expr<'a> {
-        let kind = match operator.kind {
-            Kind::Operator(op) => ExprKind::Binary(op, left, right),
-            Kind::AndAnd => ExprKind::Logical(LogicalOp::And, left, right),
-            Kind::OrOr => ExprKind::Logical(LogicalOp::Or, left, right),
-            Kind::Assign => ExprKind::Assign(None, left, right),
-            Kind::CompoundAssign(op) => ExprKind::Assign(Some(op), left, right),
-            _ => ExprKind::Comma(left, right),
+    /// Adds an operator and its right operand to the chain `left`. If it binds more tightly than the
+    /// loosest operator so far, it belongs in that one's right operand.
+    fn continued(
+        &self,
+        left: &'a Expr<'a>,
+        operator: Token<'a>,
+        right: &'a Expr<'a>,
+    ) -> &'a Expr<'a> {
+        let binds_tighter = |than| precedence(operation(operator, left, right)) > precedence(than);
+        let kind = match left.kind {
+            ExprKind::Binary(op, first, last) if binds_tighter(left.kind) => {
+                ExprKind::Binary(op, first, self.continued(last, operator, right))
+            }
+            ExprKind::Logical(op, first, last) if binds_tighter(left.kind) => {
+                ExprKind::Logical(op, first, self.continued(last, operator, right))
+            }
+            _ => return self.binary(left, operator, right),
         };
-        self.expr(operator.loc, kind)
+        self.node(Expr { kind, ..*left })
+    }
+
+    fn binary(&self, left: &'a Expr<'a>, operator: Token<'a>, right: &'a Expr<'a>) -> &'a Expr<'a> {
+        self.expr(operator.loc, operation(operator, left, right))
     }
 
     fn expr(&self, loc: Loc, kind: ExprKind<'a>) -> &'a Expr<'a> {
@@ -240,6 +253,35 @@ impl<'a> Context<'a> {
 
     fn list<T: Copy>(&self, items: Vec<T>) -> &'a [T] {
         self.arena.alloc_slice_copy(&items)
+    }
+}
+
+fn operation<'a>(operator: Token<'a>, left: &'a Expr<'a>, right: &'a Expr<'a>) -> ExprKind<'a> {
+    match operator.kind {
+        Kind::Operator(op) => ExprKind::Binary(op, left, right),
+        Kind::AndAnd => ExprKind::Logical(LogicalOp::And, left, right),
+        Kind::OrOr => ExprKind::Logical(LogicalOp::Or, left, right),
+        Kind::Assign => ExprKind::Assign(None, left, right),
+        Kind::CompoundAssign(op) => ExprKind::Assign(Some(op), left, right),
+        _ => ExprKind::Comma(left, right),
+    }
+}
+
+/// C17 6.5.5 to 6.5.14. The higher binds more tightly, and equals group from the left.
+fn precedence(operation: ExprKind) -> u8 {
+    use BinaryOp::*;
+    match operation {
+        ExprKind::Binary(Mul | Div | Rem, ..) => 10,
+        ExprKind::Binary(Add | Sub, ..) => 9,
+        ExprKind::Binary(Shl | Shr, ..) => 8,
+        ExprKind::Binary(Lt | Gt | Le | Ge, ..) => 7,
+        ExprKind::Binary(Eq | Ne, ..) => 6,
+        ExprKind::Binary(And, ..) => 5,
+        ExprKind::Binary(Xor, ..) => 4,
+        ExprKind::Binary(Or, ..) => 3,
+        ExprKind::Logical(LogicalOp::And, ..) => 2,
+        ExprKind::Logical(LogicalOp::Or, ..) => 1,
+        _ => 0,
     }
 }
 

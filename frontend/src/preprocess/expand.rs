@@ -11,6 +11,7 @@ use std::ops::Range;
 /// Forty macros that each use the one before twice would otherwise run for days.
 const MAX_EXPANSION_TOKENS: usize = 1 << 22;
 const MAX_ARGUMENT_DEPTH: u32 = 1024;
+const USUAL_ARGUMENT_TOKENS: usize = 32;
 
 struct Call<'a> {
     name: Token<'a>,
@@ -72,7 +73,7 @@ impl<'a> Preprocessor<'a> {
         };
         call.relocation = start.0.wrapping_sub(first.loc.0);
 
-        let mut substituted = Vec::new();
+        let mut substituted = Vec::with_capacity(called.pieces.len() + call.tokens.len() * 2);
         self.substitute(&mut call, called.pieces, &mut substituted);
         let below = self.pending.len();
         self.pending.push(Token { kind: Kind::EndOfMacro, ..name });
@@ -99,6 +100,7 @@ impl<'a> Preprocessor<'a> {
 
     fn collect_arguments(&mut self, call: &mut Call<'a>) -> bool {
         let mut depth = 0;
+        call.tokens.reserve(USUAL_ARGUMENT_TOKENS);
         loop {
             let mut token = self.next_unexpanded();
             match token.kind {
@@ -216,7 +218,7 @@ impl<'a> Preprocessor<'a> {
             if tokens.iter().all(|token| self.macros.get(token.name).is_none()) {
                 return written.clone();
             }
-            let mut result = Vec::new();
+            let mut result = Vec::with_capacity(USUAL_ARGUMENT_TOKENS);
             self.expand_argument(tokens, call.name.loc, &mut result);
             call.tokens.extend_from_slice(&result);
             call.tokens.len() - result.len()..call.tokens.len()

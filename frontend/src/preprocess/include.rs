@@ -13,6 +13,7 @@ use crate::source::{Origin, Text, path_from_bytes};
 use crate::token::{Kind, Token};
 use minicc_mid::ir::Loc;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -44,8 +45,9 @@ pub struct Includes<'a> {
     /// The search path. The C library's directories join it when all the others have failed.
     directories: Vec<(PathBuf, Origin)>,
     has_library: Option<bool>,
-    texts: FxHashMap<PathBuf, Option<Arc<Text>>>,
-    guards: FxHashMap<PathBuf, Name<'a>>,
+    /// By a path's bytes, which are much quicker to hash than its components.
+    texts: FxHashMap<OsString, Option<Arc<Text>>>,
+    guards: FxHashMap<OsString, Name<'a>>,
     /// The true paths of the files that said `#pragma once`.
     once: FxHashSet<PathBuf>,
     count: u32,
@@ -193,7 +195,7 @@ impl<'a> Preprocessor<'a> {
         origin: Origin,
         next_directory: usize,
     ) -> io::Result<Option<Header>> {
-        if !self.includes.texts.contains_key(&path) {
+        if !self.includes.texts.contains_key(path.as_os_str()) {
             let bytes = match path.strip_prefix(EMBEDDED) {
                 Ok(name) => self.embedded(name).map(Vec::from),
                 // A device or a pipe might never end.
@@ -201,9 +203,9 @@ impl<'a> Preprocessor<'a> {
             };
             let text =
                 bytes.map(|bytes| Arc::new(Text::spliced(bytes, self.options.has_trigraphs())));
-            self.includes.texts.insert(path.clone(), text);
+            self.includes.texts.insert(path.clone().into(), text);
         }
-        let text = self.includes.texts[&path].clone();
+        let text = self.includes.texts[path.as_os_str()].clone();
         Ok(text.map(|text| Header { path, text, origin, next_directory }))
     }
 
@@ -237,7 +239,7 @@ impl<'a> Preprocessor<'a> {
 
     fn is_redundant(&self, path: &Path) -> bool {
         let Includes { guards, once, .. } = &self.includes;
-        guards.get(path).is_some_and(|&guard| self.macros.get(guard).is_some())
+        guards.get(path.as_os_str()).is_some_and(|&guard| self.macros.get(guard).is_some())
             || !once.is_empty() && once.contains(&true_path(path))
     }
 
@@ -265,7 +267,7 @@ impl<'a> Preprocessor<'a> {
             self.report.error(open.loc, "#if without #endif");
         }
         if let Some((guard, _)) = file.guard.filter(|&(_, count)| count == file.lexer.count) {
-            self.includes.guards.insert(file.header.path, guard);
+            self.includes.guards.insert(file.header.path.into(), guard);
         }
     }
 

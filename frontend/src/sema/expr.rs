@@ -205,13 +205,27 @@ impl<'a> Sema<'a> {
         suggestion(name.text(), self.names.declared_since(Mark::default()).map(|it| it.0.text()))
     }
 
-    fn number(&self, spelling: Name<'a>) -> Checked<Typed<'a>> {
+    fn number(&mut self, spelling: Name<'a>) -> Checked<Typed<'a>> {
+        if let Some(known) = self.numbers.get(spelling) {
+            return Ok(self.node(known.kind, known.ty));
+        }
+        let (number, is_plain) = self.new_number(spelling)?;
+        if is_plain {
+            self.numbers.set(spelling, Some(number));
+        }
+        Ok(number)
+    }
+
+    /// Also tells whether it is a mere constant that drew no warning.
+    fn new_number(&self, spelling: Name<'a>) -> Checked<(Typed<'a>, bool)> {
+        let mut is_in_range = true;
         let (real, is_imaginary) = match literal::number(spelling.text())
             .or_else(|message| self.fail(message))?
         {
             Number::Floating { bits, ty, is_imaginary, is_written_as_zero } => {
                 let (is_huge, ty) = (bits == fold::infinity(ty.ir()), self.types.floating(ty));
                 if is_huge || bits == 0 && !is_written_as_zero {
+                    is_in_range = false;
                     let (problem, result) =
                         if is_huge { ("large", "infinity") } else { ("small", "zero") };
                     self.warn(
@@ -248,9 +262,12 @@ impl<'a> Sema<'a> {
             }
         };
         Ok(if is_imaginary {
-            self.compose(&[self.constant(real.ty, 0), real], self.types.complex(real.ty), &[])
+            (
+                self.compose(&[self.constant(real.ty, 0), real], self.types.complex(real.ty), &[]),
+                false,
+            )
         } else {
-            real
+            (real, is_in_range)
         })
     }
 

@@ -94,6 +94,8 @@ struct Sema<'a> {
     /// The library functions that builtins have called.
     library: FxHashMap<&'a str, &'a Object<'a>>,
     strings: FxHashMap<(&'a [u8], usize), &'a Object<'a>>,
+    /// Programs repeat a few numbers many times.
+    numbers: NameMap<Typed<'a>>,
     /// Names that an earlier error may explain, if they turn out to be unknown.
     lost: FxHashSet<Name<'a>>,
     unrolled: FxHashMap<Loc, u16>,
@@ -131,6 +133,7 @@ pub fn analyze<'a>(
         prelude: FxHashMap::default(),
         library: FxHashMap::default(),
         strings: FxHashMap::default(),
+        numbers: NameMap::default(),
         lost: unit.lost,
         program: Program::default(),
         unrolled: unit.unrolled,
