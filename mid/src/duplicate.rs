@@ -28,7 +28,10 @@ impl Duplicator {
         let new = func.new_block();
         // The copy may lie outside the loop that the hint is for.
         data.hints.unroll = None;
-        let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
+        let mut copies: FxHashMap<Value, Value> = FxHashMap::with_capacity_and_hasher(
+            data.params.len() + data.insts.len(),
+            Default::default(),
+        );
         for value in data.params.iter_mut().chain(&mut data.insts) {
             let (mut inst, ty, loc) = (func[*value].clone(), func.ty(*value), func.loc(*value));
             inst.operands_mut()

@@ -14,5 +14,8 @@ pub mod rewrite;
 pub mod rules;
 pub mod samples;
 pub mod ssa;
+mod table;
 pub mod text;
 pub mod verify;
+
+pub use table::table;

@@ -9,9 +9,11 @@
 use crate::analysis::{Cfg, Dominators};
 use crate::fold;
 use crate::ir::*;
+use crate::table;
 use crate::text::Keyword;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 /// What one pass does during the walk. Each hook builds any replacement through the [`Rewriter`].
 pub trait Step {
@@ -30,7 +32,7 @@ pub trait Step {
         None
     }
 
-    /// May change operands and the order of edges, but not the set of successors.
+    /// May change what a branch or a switch tests, and the order of its edges.
     fn terminator(&self, _rewriter: &mut Rewriter, _terminator: &mut Terminator) {}
 }
 
@@ -45,7 +47,7 @@ pub struct Rewriter<'a> {
     block: Block,
     loc: Loc,
     insts: Vec<Value>,
-    numbered: FxHashMap<(Op, Type, [Value; 3]), (Value, Block)>,
+    numbered: FxHashMap<(u64, u64), (Value, Block)>,
     /// A pure operation counts as a user of its operands only while it has uses itself.
     uses: SecondaryMap<Value, u32>,
     cascade: Vec<(Value, i32)>,
@@ -57,9 +59,10 @@ pub struct Rewriter<'a> {
 /// Unreachable blocks must be empty.
 pub fn rewrite(func: &mut Function, step: &dyn Step) {
     let dominators = Dominators::new(&Cfg::of(func));
+    let instructions: usize = func.blocks.values().map(|data| data.insts.len()).sum();
     let mut rewriter = Rewriter {
         uses: live_use_counts(func, dominators.preorder()),
-        numbered: FxHashMap::with_capacity_and_hasher(func.value_count() / 2, Default::default()),
+        numbered: FxHashMap::with_capacity_and_hasher(instructions, Default::default()),
         func,
         step,
         dominators: &dominators,
@@ -76,7 +79,7 @@ pub fn rewrite(func: &mut Function, step: &dyn Step) {
 }
 
 fn live_use_counts(func: &Function, order: &[Block]) -> SecondaryMap<Value, u32> {
-    let mut uses = SecondaryMap::with_capacity(func.value_count());
+    let mut uses = table(func.value_count());
     for block in order.iter().rev().map(|&block| &func.blocks[block]) {
         block.terminator.operands().for_each(|operand| uses[operand] += 1);
         for &value in block.insts.iter().rev() {
@@ -86,6 +89,15 @@ fn live_use_counts(func: &Function, order: &[Block]) -> SecondaryMap<Value, u32>
         }
     }
     uses
+}
+
+/// The same for operations that give the same value, in two words so that it hashes quickly.
+fn number_key(Pure { op, args, .. }: Pure, ty: Type) -> (u64, u64) {
+    let [mut first, mut second, third] = args.map(|arg| u64::from(arg.as_u32()));
+    if op.is_commutative() && first > second {
+        (first, second) = (second, first);
+    }
+    (first << 32 | second, third << 32 | (op as u64) << 8 | ty as u64)
 }
 
 impl Rewriter<'_> {
@@ -149,19 +161,23 @@ impl Rewriter<'_> {
 
     fn visit_block(&mut self, block: Block) {
         self.block = block;
-        let old = std::mem::take(&mut self.func.blocks[block].insts);
-        self.insts.reserve(old.len());
-        old.into_iter().for_each(|value| self.visit(value));
-
-        let mut terminator = std::mem::take(&mut self.func.blocks[block].terminator);
-        (self.loc, self.fuel) = (terminator.loc, FUEL);
-        terminator.operands_mut().for_each(|operand| *operand = self.func.resolve(*operand));
-        let before: smallvec::SmallVec<[Value; 8]> = terminator.operands().collect();
-        self.step.terminator(self, &mut terminator);
-        terminator.operands().for_each(|operand| self.count(operand, 1));
-        before.into_iter().for_each(|operand| self.count(operand, -1));
-        self.func.blocks[block].terminator = terminator;
-        self.func.blocks[block].insts = std::mem::take(&mut self.insts);
+        let mut old = std::mem::take(&mut self.func.blocks[block].insts);
+        old.drain(..).for_each(|value| self.visit(value));
+        self.func.resolve_terminator(block);
+        if let Exit::Branch(tested) | Exit::Switch(tested, _) =
+            self.func.blocks[block].terminator.kind
+        {
+            let mut terminator = std::mem::take(&mut self.func.blocks[block].terminator);
+            (self.loc, self.fuel) = (terminator.loc, FUEL);
+            self.step.terminator(self, &mut terminator);
+            if let Some(new) = terminator.kind.operand().filter(|&new| new != tested) {
+                self.count(new, 1);
+                self.count(tested, -1);
+            }
+            self.func.blocks[block].terminator = terminator;
+        }
+        old.append(&mut self.insts);
+        self.func.blocks[block].insts = old;
     }
 
     fn visit(&mut self, value: Value) {
@@ -200,12 +216,10 @@ impl Rewriter<'_> {
             return replacement;
         }
 
-        let mut key = (pure.op, ty, pure.args);
-        if pure.op.is_commutative() {
-            key.2[..2].sort_unstable();
-        }
+        let entry = self.numbered.entry(number_key(pure, ty));
         // A block that does not dominate this one dominates no later one, so it can be forgotten.
-        if let Some(&(equal, home)) = self.numbered.get(&key)
+        if let Entry::Occupied(known) = &entry
+            && let (equal, home) = *known.get()
             && self.dominators.dominates(home, self.block)
         {
             if let Inst::Pure { flags, .. } = &mut self.func[equal] {
@@ -216,7 +230,7 @@ impl Rewriter<'_> {
         }
         let value = existing.unwrap_or_else(|| self.func.create(pure.into(), ty, self.loc));
         self.func[value] = pure.into();
-        self.numbered.insert(key, (value, self.block));
+        entry.insert_entry((value, self.block));
         self.insts.push(value);
         value
     }

@@ -5,10 +5,17 @@
 //! only ever hold one value are then removed.
 
 use crate::analysis::{Cfg, Dominators};
-use crate::ir::{Block, Edge, Function, Inst, Loc, Terminator, Type, Value};
+use crate::ir::{Block, BlockData, Edge, Function, Inst, Loc, Terminator, Type, Value};
+use crate::table;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+/// After this many blocks an answer is remembered even so, or many reads would walk one long line.
+const MAX_PASSED: usize = 8;
+
+/// For each block, the edges that enter it: a predecessor, and an index among its edges.
+pub type Incoming = SecondaryMap<Block, SmallVec<[(Block, u32); 2]>>;
 
 /// Something that can be assigned many times.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,33 +58,58 @@ impl SsaBuilder {
                     let zero = func.bits(func.ty(placeholder), 0);
                     func[placeholder] = Inst::Alias(zero);
                 }
-                [(from, _)] => func[placeholder] = Inst::Alias(self.read(func, from, var)),
+                [(from, _)] => {
+                    func[placeholder] = Inst::Alias(self.read_at_end(func, from, var, &incoming))
+                }
                 ref edges => {
                     func.blocks[block].params.push(placeholder);
                     for &(from, edge) in edges {
-                        let value = self.read(func, from, var);
+                        let value = self.read_at_end(func, from, var, &incoming);
                         func.blocks[from].terminator.edges[edge as usize].args.push(value);
                     }
                 }
             }
         }
-        func.resolve_aliases();
-        remove_redundant_params(func);
+        func.values().for_each(|value| _ = func.resolve_and_shorten(value));
+        if !remove_redundant(func, &incoming) {
+            func.resolve_aliases();
+        }
+    }
+
+    /// A block with one predecessor needs no placeholder: the question passes straight through it.
+    fn read_at_end(
+        &mut self,
+        func: &mut Function,
+        mut block: Block,
+        var: Var,
+        incoming: &Incoming,
+    ) -> Value {
+        for _ in 0..MAX_PASSED {
+            let [(from, _)] = incoming[block][..] else { break };
+            if let Some(&value) = self.latest.get(&(block, var)) {
+                return value;
+            }
+            block = from;
+        }
+        self.read(func, block, var)
     }
 }
 
 /// Empties the blocks that the entry does not reach. Gives the graph of the others.
 pub fn clear_unreachable_blocks(func: &mut Function) -> Cfg {
     let cfg = Cfg::of(func);
-    for (_, data) in func.blocks.iter_mut().filter(|(block, _)| !cfg.is_reachable(*block)) {
-        *data = Default::default();
-    }
+    clear_blocks_outside(func, &cfg);
     cfg
 }
 
-/// For each block, the edges that enter it: a predecessor, and an index among its edges.
-pub fn incoming_edges(func: &Function) -> SecondaryMap<Block, SmallVec<[(Block, u32); 2]>> {
-    let mut incoming: SecondaryMap<Block, SmallVec<_>> = SecondaryMap::new();
+pub fn clear_blocks_outside(func: &mut Function, cfg: &Cfg) {
+    for (_, data) in func.blocks.iter_mut().filter(|(block, _)| !cfg.is_reachable(*block)) {
+        *data = Default::default();
+    }
+}
+
+pub fn incoming_edges(func: &Function) -> Incoming {
+    let mut incoming: Incoming = table(func.blocks.len());
     for (from, data) in &func.blocks {
         for (edge, to) in (0..).zip(data.terminator.successors()) {
             incoming[to].push((from, edge));
@@ -89,51 +121,90 @@ pub fn incoming_edges(func: &Function) -> SecondaryMap<Block, SmallVec<[(Block, 
 /// Replaces each parameter whose arguments are all one value, or itself, by that value.
 /// Unreachable blocks must be empty. Tells whether there were any.
 pub fn remove_redundant_params(func: &mut Function) -> bool {
-    let incoming = incoming_edges(func);
-    let argument = |func: &Function, (from, edge): (Block, u32), index: usize| {
+    let has_params = func.blocks.values().skip(1).any(|data| !data.params.is_empty());
+    has_params && remove_redundant(func, &incoming_edges(func))
+}
+
+/// The first two different arguments of a parameter, other than itself.
+fn witnesses(
+    func: &Function,
+    edges: &[(Block, u32)],
+    index: usize,
+    param: Value,
+) -> [Option<Value>; 2] {
+    let argument = |&(from, edge): &(Block, u32)| {
         func.resolve(func.blocks[from].terminator.edges[edge as usize].args[index])
     };
-    let mut pending: Vec<(Block, usize)> = (func.blocks.iter().skip(1).rev())
-        .flat_map(|(block, data)| (0..data.params.len()).map(move |index| (block, index)))
-        .collect();
-    // Two different arguments prove a parameter needed, until one of them is itself replaced.
-    let mut watchers: FxHashMap<Value, SmallVec<[(Block, usize); 2]>> = FxHashMap::default();
-    let mut changed = false;
-    while let Some((block, index)) = pending.pop() {
-        let param = func.blocks[block].params[index];
-        if func[param] != Inst::Param {
-            continue;
-        }
-        let mut args = incoming[block].iter().map(|&edge| argument(func, edge, index));
-        let Some(first) = args.find(|&arg| arg != param) else { continue };
-        if let Some(second) = args.find(|&arg| arg != param && arg != first) {
-            for witness in [first, second].into_iter().filter(|&arg| func[arg] == Inst::Param) {
-                watchers.entry(witness).or_default().push((block, index));
+    let mut args = edges.iter().map(argument).filter(|&arg| arg != param);
+    let first = args.next();
+    [first, args.find(|&arg| Some(arg) != first)]
+}
+
+fn remove_redundant(func: &mut Function, incoming: &Incoming) -> bool {
+    // Most go in a plain sweep. Only if some did can there be more.
+    let (mut pending, mut changed) = (Vec::new(), false);
+    for block in func.blocks.keys().skip(1) {
+        for index in 0..func.blocks[block].params.len() {
+            let param = func.blocks[block].params[index];
+            if let [Some(only), None] = witnesses(func, &incoming[block], index, param) {
+                func.replace(param, only);
+                changed = true;
+            } else {
+                pending.push((block, index));
             }
-        } else {
-            func.replace(param, first);
-            pending.extend(watchers.remove(&param).unwrap_or_default());
-            changed = true;
         }
     }
     if changed {
-        retain_params(func, |func, param| func[param] == Inst::Param);
+        remove_consequences(func, incoming, pending);
+        retain_params(func, is_param);
         func.resolve_aliases();
     }
     changed
 }
 
+/// Two different arguments prove a parameter needed, until one of them is itself replaced.
+fn remove_consequences(func: &mut Function, incoming: &Incoming, mut pending: Vec<(Block, usize)>) {
+    let mut watchers: FxHashMap<Value, SmallVec<[(Block, usize); 2]>> =
+        FxHashMap::with_capacity_and_hasher(pending.len(), Default::default());
+    while let Some((block, index)) = pending.pop() {
+        let param = func.blocks[block].params[index];
+        if !is_param(func, param) {
+            continue;
+        }
+        match witnesses(func, &incoming[block], index, param) {
+            [Some(only), None] => {
+                func.replace(param, only);
+                pending.extend(watchers.remove(&param).unwrap_or_default());
+            }
+            both @ [_, Some(_)] => {
+                for witness in both.into_iter().flatten().filter(|&arg| is_param(func, arg)) {
+                    watchers.entry(witness).or_default().push((block, index));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_param(func: &Function, value: Value) -> bool {
+    matches!(func[value], Inst::Param)
+}
+
 /// Drops the block parameters that `keep` refuses, with their arguments. The entry's all stay.
 pub fn retain_params(func: &mut Function, keep: impl Fn(&Function, Value) -> bool) {
+    let loses_some = |data: &BlockData| !data.params.iter().all(|&param| keep(func, param));
+    let losers: PrimaryMap<Block, bool> = func.blocks.values().map(loses_some).collect();
     for block in func.blocks.keys() {
-        let mut terminator: Terminator = std::mem::take(&mut func.blocks[block].terminator);
-        for edge in &mut terminator.edges {
-            let mut params = func.blocks[edge.to].params.iter();
-            edge.args.retain(|_| params.next().is_some_and(|&param| keep(func, param)));
+        for index in 0..func.blocks[block].terminator.edges.len() {
+            let Edge { to, ref mut args } = func.blocks[block].terminator.edges[index];
+            if losers[to] {
+                let (mut args, mut params) = (std::mem::take(args), func.blocks[to].params.iter());
+                args.retain(|_| params.next().is_some_and(|&param| keep(func, param)));
+                func.blocks[block].terminator.edges[index].args = args;
+            }
         }
-        func.blocks[block].terminator = terminator;
     }
-    for block in func.blocks.keys().skip(1) {
+    for block in func.blocks.keys().skip(1).filter(|&block| losers[block]) {
         let mut params = std::mem::take(&mut func.blocks[block].params);
         params.retain(|&param| keep(func, param));
         func.blocks[block].params = params;

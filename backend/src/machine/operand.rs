@@ -210,12 +210,20 @@ impl RegSet {
         self.0 == [0; 4]
     }
 
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// In ascending order.
-    pub fn iter(mut self) -> impl Iterator<Item = u8> {
+    pub fn iter(self) -> impl Iterator<Item = u8> {
+        let (mut word, mut bits) = (0, self.0[0]);
         std::iter::from_fn(move || {
-            let word = self.0.iter().position(|&word| word != 0)?;
-            let index = (64 * word as u32 + self.0[word].trailing_zeros()) as u8;
-            self.remove(index);
+            while bits == 0 {
+                word += 1;
+                bits = *self.0.get(word)?;
+            }
+            let index = (64 * word as u32 + bits.trailing_zeros()) as u8;
+            bits &= bits - 1;
             Some(index)
         })
     }

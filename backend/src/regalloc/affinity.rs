@@ -5,6 +5,7 @@
 use super::RegisterFile;
 use crate::machine::{COLLECT, MFunction, VReg};
 use cranelift_entity::SecondaryMap;
+use minicc_mid::table;
 
 #[derive(Default)]
 pub struct Affinities {
@@ -20,7 +21,7 @@ pub struct Affinities {
 
 impl Affinities {
     pub fn new(func: &MFunction, file: &RegisterFile) -> Self {
-        let mut this = Self::default();
+        let mut this = Self { group_register: table(func.classes.len()), ..Self::default() };
         let is_variable = |vreg: &VReg| func.constants[*vreg].is_none();
         for edge in func.blocks.values().flat_map(|block| &block.edges) {
             for (arg, &param) in edge.args.iter().zip(&func.blocks[edge.to].params) {

@@ -9,6 +9,7 @@ use crate::machine::*;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::analysis::Cfg;
 use minicc_mid::ir::{Block, Loc};
+use minicc_mid::table;
 use smallvec::SmallVec;
 
 struct Walk<'a> {
@@ -24,7 +25,7 @@ struct Walk<'a> {
 
 pub fn run(func: &mut MFunction, file: &RegisterFile, cfg: &Cfg, liveness: &Liveness) {
     let state = State::new(func, file, liveness);
-    let (on_entry, on_exit) = Default::default();
+    let (on_entry, on_exit) = (table(func.blocks.len()), table(func.blocks.len()));
     let mut walk =
         Walk { file, cfg, liveness, state, copy: ParallelCopy::default(), on_entry, on_exit };
     let order = liveness.loops.order();
@@ -108,8 +109,7 @@ impl Walk<'_> {
             .filter(|held| self.state.is_constant(held.0))
             .collect();
         constants.into_iter().for_each(|held| self.state.release(held.0));
-        let mut excess =
-            self.liveness.pressure[header] as i32 - self.file.allocatable.iter().count() as i32;
+        let mut excess = self.liveness.pressure[header] as i32 - self.file.allocatable.len() as i32;
         if excess > 0 {
             let live = self.liveness.live_in[header]
                 .iter()

@@ -9,6 +9,8 @@ use crate::machine::{CALLS, MFunction, VReg};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Loops};
 use minicc_mid::ir::Block;
+use minicc_mid::table;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// Instructions are numbered through all blocks in the order of [`Loops`]. A block's edges count as
@@ -43,18 +45,18 @@ impl<'a> Liveness<'a> {
     pub fn new(func: &mut MFunction, file: &RegisterFile, cfg: &Cfg, loops: &'a Loops) -> Self {
         let mut liveness = Liveness {
             loops,
-            live_in: SecondaryMap::new(),
+            live_in: table(func.blocks.len()),
             crosses_call: EntitySet::new(),
-            pressure: SecondaryMap::new(),
+            pressure: table(func.blocks.len()),
             has_call: EntitySet::new(),
-            positions: SecondaryMap::new(),
-            defined_at: SecondaryMap::with_capacity(func.classes.len()),
+            positions: table(func.blocks.len()),
+            defined_at: table(func.classes.len()),
             uses: Vec::new(),
-            uses_of: SecondaryMap::with_capacity(func.classes.len()),
+            uses_of: table(func.classes.len()),
         };
         liveness.number(func, file);
         liveness.walk_back_from_uses(func, cfg);
-        let mut calls_after = SecondaryMap::with_capacity(func.classes.len());
+        let mut calls_after = table(func.classes.len());
         for &block in loops.order().iter().rev() {
             liveness.scan_block(func, file, block, &mut calls_after);
             if let Some(outer) = loops.around(block).find(|&header| header != block) {
@@ -66,7 +68,7 @@ impl<'a> Liveness<'a> {
     }
 
     fn number(&mut self, func: &MFunction, file: &RegisterFile) {
-        let mut position = 0;
+        let (mut position, mut uses) = (0, Vec::with_capacity(2 * func.classes.len()));
         for &block in self.loops.order() {
             let (data, start) = (&func.blocks[block], position);
             data.params.iter().for_each(|&param| self.defined_at[param] = start);
@@ -75,7 +77,7 @@ impl<'a> Liveness<'a> {
                 {
                     match operand.is_def {
                         true => self.defined_at[vreg] = position,
-                        false => self.uses.push((vreg, position, block)),
+                        false => uses.push((vreg, position, block)),
                     }
                 }
                 position += 1;
@@ -85,15 +87,24 @@ impl<'a> Liveness<'a> {
                 .iter()
                 .flat_map(|edge| &edge.args)
                 .filter(|arg| arg.class.bank == file.bank);
-            self.uses.extend(args.map(|arg| (arg.vreg, position, block)));
+            uses.extend(args.map(|arg| (arg.vreg, position, block)));
             position += 1;
             self.positions[block] = start..position;
         }
-        self.uses.sort_unstable();
-        let mut start = 0;
-        for run in self.uses.chunk_by(|left, right| left.0 == right.0) {
-            self.uses_of[run[0].0] = start..start + run.len();
-            start += run.len();
+        self.group_uses(uses);
+    }
+
+    /// A counting sort, which keeps each register's uses in order.
+    fn group_uses(&mut self, uses: Vec<(VReg, Position, Block)>) {
+        uses.iter().for_each(|it| self.uses_of[it.0].end += 1);
+        let mut free = 0;
+        for range in self.uses_of.values_mut() {
+            free += std::mem::replace(range, free..free).end;
+        }
+        self.uses = uses.clone();
+        for it in uses {
+            self.uses[self.uses_of[it.0].end] = it;
+            self.uses_of[it.0].end += 1;
         }
     }
 
@@ -135,7 +146,7 @@ impl<'a> Liveness<'a> {
             if func.constants[vreg].is_some() { 0 } else { u32::from(func.classes[vreg].width) }
         };
         let data = &mut func.blocks[block];
-        let mut seen = Vec::new();
+        let mut seen = SmallVec::<[VReg; 64]>::new();
         let (mut words, mut calls) = (0, 0);
         for edge in &data.edges {
             let args =
@@ -160,9 +171,7 @@ impl<'a> Liveness<'a> {
                 calls += 1;
                 pressure = pressure.max(
                     words
-                        + (file.allocatable - (file.allocatable - file.call_clobbers))
-                            .iter()
-                            .count() as u32,
+                        + (file.allocatable - (file.allocatable - file.call_clobbers)).len() as u32,
                 );
                 self.has_call.insert(block);
             }

@@ -7,6 +7,7 @@ use super::parallel_copy::Location;
 use crate::machine::{Class, MFunction, RegSet, VReg};
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::Block;
+use minicc_mid::table;
 
 /// The values that are in registers, each with its first one.
 pub type Snapshot = Vec<(VReg, u8)>;
@@ -42,7 +43,7 @@ impl<'a> State<'a> {
             holder: [None; 256],
             taken: RegSet::default(),
             promised: RegSet::default(),
-            home: SecondaryMap::with_capacity(func.classes.len()),
+            home: table(func.classes.len()),
             spill_word: SecondaryMap::new(),
             spill_words: 0,
         }
@@ -115,7 +116,9 @@ impl<'a> State<'a> {
     pub fn snapshot(&self) -> Snapshot {
         let held =
             self.taken.iter().filter_map(|index| Some((self.holder[usize::from(index)]?, index)));
-        held.filter(|&(vreg, index)| self.home[vreg] == Some(index)).collect()
+        let mut snapshot = Vec::with_capacity(self.taken.len());
+        snapshot.extend(held.filter(|&(vreg, index)| self.home[vreg] == Some(index)));
+        snapshot
     }
 
     pub fn restore(&mut self, snapshot: impl IntoIterator<Item = (VReg, u8)>) {

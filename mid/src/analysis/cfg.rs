@@ -1,17 +1,24 @@
 //! The control-flow graph, apart from any instructions, so that machine code can use it too.
+//!
+//! Most passes begin by making one, so all its lists of neighbours lie end to end in one vector.
 
 use crate::ir::{Block, Function};
-use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
-
-type Neighbours = SecondaryMap<Block, SmallVec<[Block; 4]>>;
+use cranelift_entity::SecondaryMap;
+use std::ops::Range;
 
 /// Only blocks that the entry reaches are in it. A block is listed once for each edge.
 pub struct Cfg {
-    successors: Neighbours,
-    predecessors: Neighbours,
+    nodes: SecondaryMap<Block, Node>,
+    neighbours: Vec<Block>,
     order: Vec<Block>,
-    position: SecondaryMap<Block, u32>,
+}
+
+#[derive(Clone)]
+struct Node {
+    position: u32,
+    /// Both are parts of `neighbours`.
+    successors: Range<u32>,
+    predecessors: Range<u32>,
 }
 
 const UNREACHED: u32 = u32::MAX;
@@ -22,36 +29,58 @@ impl Cfg {
     }
 
     pub fn new<I: IntoIterator<Item = Block>>(blocks: usize, edges: impl Fn(Block) -> I) -> Self {
-        let mut successors = Neighbours::with_capacity(blocks);
-        let mut visited = vec![false; blocks];
-        let mut order = Vec::with_capacity(blocks);
-        let mut path = Vec::new();
+        let mut nodes = SecondaryMap::with_default(Node {
+            position: UNREACHED,
+            successors: 0..0,
+            predecessors: 0..0,
+        });
+        nodes.resize(blocks);
+        let (mut neighbours, mut order) =
+            (Vec::with_capacity(4 * blocks), Vec::with_capacity(blocks));
+        let mut path = Vec::with_capacity(blocks);
         let mut entering = Some(Block::ENTRY);
         loop {
             if let Some(block) = entering.take() {
-                visited[block.index()] = true;
-                successors[block].extend(edges(block));
-                path.push((block, successors[block].len()));
+                let start = neighbours.len() as u32;
+                neighbours.extend(edges(block));
+                let node = &mut nodes[block];
+                (node.position, node.successors) = (0, start..neighbours.len() as u32);
+                path.push((block, node.successors.clone()));
             }
             let Some((block, unvisited)) = path.last_mut() else { break };
-            if *unvisited == 0 {
+            // Visiting the first successor last puts it first in the reversed order.
+            if let Some(edge) = unvisited.next_back() {
+                let to = neighbours[edge as usize];
+                nodes[to].predecessors.end += 1;
+                entering = (nodes[to].position == UNREACHED).then_some(to);
+            } else {
                 order.push(*block);
                 path.pop();
-            } else {
-                // Visiting the first successor last puts it first in the reversed order.
-                *unvisited -= 1;
-                entering = Some(successors[*block][*unvisited]).filter(|to| !visited[to.index()]);
             }
         }
         order.reverse();
+        let mut cfg = Self { nodes, neighbours, order };
+        cfg.list_predecessors();
+        cfg
+    }
 
-        let mut predecessors = Neighbours::with_capacity(blocks);
-        let mut position = SecondaryMap::with_default(UNREACHED);
-        for (index, &block) in order.iter().enumerate() {
-            position[block] = index as u32;
-            successors[block].iter().for_each(|&to| predecessors[to].push(block));
+    /// They have been counted, so each block can be given its room before any is filled.
+    fn list_predecessors(&mut self) {
+        let mut free = self.neighbours.len() as u32;
+        for (position, &block) in (0..).zip(&self.order) {
+            let node = &mut self.nodes[block];
+            let count = node.predecessors.end;
+            (node.position, node.predecessors) = (position, free..free);
+            free += count;
         }
-        Self { successors, predecessors, order, position }
+        self.neighbours.resize(free as usize, Block::ENTRY);
+        for &from in &self.order {
+            for edge in self.nodes[from].successors.clone() {
+                let end = &mut self.nodes[self.neighbours[edge as usize]].predecessors.end;
+                self.neighbours[*end as usize] = from;
+                *end += 1;
+            }
+        }
     }
 
     /// Reverse postorder: a block comes before its successors, except along a loop's back edge.
@@ -61,23 +90,35 @@ impl Cfg {
 
     /// The block's index in [`Self::order`].
     pub fn position(&self, block: Block) -> usize {
-        self.position[block] as usize
+        self.nodes[block].position as usize
+    }
+
+    /// How many blocks the function had, reachable or not.
+    pub fn block_count(&self) -> usize {
+        self.nodes.values().len()
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.position[block] != UNREACHED
+        self.nodes[block].position != UNREACHED
     }
 
     /// Whether an edge comes back to the block, which then starts a cycle.
     pub fn is_reentered(&self, block: Block) -> bool {
-        self.predecessors[block].iter().any(|&from| self.position[from] >= self.position[block])
+        self.predecessors(block)
+            .last()
+            .is_some_and(|&from| self.position(from) >= self.position(block))
     }
 
     pub fn successors(&self, block: Block) -> &[Block] {
-        &self.successors[block]
+        self.list(&self.nodes[block].successors)
     }
 
+    /// In the order of [`Self::order`].
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[block]
+        self.list(&self.nodes[block].predecessors)
+    }
+
+    fn list(&self, part: &Range<u32>) -> &[Block] {
+        &self.neighbours[part.start as usize..part.end as usize]
     }
 }

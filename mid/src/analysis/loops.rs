@@ -2,6 +2,7 @@
 
 use super::{Cfg, Dominators};
 use crate::ir::Block;
+use crate::table;
 use cranelift_entity::SecondaryMap;
 use std::ops::Range;
 
@@ -17,15 +18,17 @@ pub struct Loops {
 
 impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
-        let mut innermost: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
-        let mut parent = SecondaryMap::new();
+        let mut innermost: SecondaryMap<Block, Option<Block>> = table(cfg.block_count());
+        let mut parent = table(cfg.block_count());
         // The outermost loop found so far around a block, so that the walk can step over it whole.
-        let mut enclosing: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+        let mut enclosing: SecondaryMap<Block, Option<Block>> = table(cfg.block_count());
         let mut size = SecondaryMap::with_default(1);
+        size.resize(cfg.block_count());
+        let mut pending = Vec::new();
         for &header in cfg.order().iter().rev() {
             let latches =
                 cfg.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from));
-            let mut pending: Vec<Block> = latches.copied().collect();
+            pending.extend(latches.copied());
             while let Some(mut block) = pending.pop() {
                 innermost[header] = Some(header);
                 while let Some(outer) = enclosing[block] {
@@ -44,7 +47,7 @@ impl Loops {
 
         // Each block takes the next free place in its loop, and a header reserves room for its own.
         let mut order = vec![Block::ENTRY; cfg.order().len()];
-        let mut span: SecondaryMap<Block, Range<usize>> = SecondaryMap::new();
+        let mut span: SecondaryMap<Block, Range<usize>> = table(cfg.block_count());
         let mut outside_loops = 0;
         for &block in dominators.preorder() {
             let free = parent[block].map_or(&mut outside_loops, |header| &mut span[header].end);

@@ -7,6 +7,7 @@ use super::{
     Access, Align, Block, Callee, FastMath, Holds, Inst, Journal, Loc, Op, Pure, Signature, Slot,
     Symbol, Terminator, Type, Value,
 };
+use crate::table;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
@@ -211,10 +212,14 @@ impl Function {
 
     /// Drops the blocks that no edge enters, and numbers the rest anew.
     pub fn remove_unentered_blocks(&mut self) {
-        let mut renamed: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+        let mut renamed: SecondaryMap<Block, Option<Block>> = table(self.blocks.len());
         let entered = self.blocks.values().flat_map(|block| block.terminator.successors());
         entered.chain([Block::ENTRY]).for_each(|block| renamed[block] = Some(block));
-        for (block, data) in std::mem::take(&mut self.blocks) {
+        let kept = renamed.values().flatten().count();
+        if kept == self.blocks.len() {
+            return;
+        }
+        for (block, data) in std::mem::replace(&mut self.blocks, PrimaryMap::with_capacity(kept)) {
             renamed[block] = renamed[block].map(|_| self.blocks.push(data));
         }
         for edge in self.blocks.values_mut().flat_map(|block| &mut block.terminator.edges) {
@@ -232,12 +237,11 @@ impl Function {
 
     /// Equal constants are the same value.
     pub fn constant(&mut self, ty: Type, constant: Inst) -> Value {
-        if let Some(&known) = self.constants.get(&(ty, constant.clone())) {
-            return known;
-        }
-        let value = self.create(constant.clone(), ty, Loc::default());
-        self.constants.insert((ty, constant), value);
-        value
+        *self.constants.entry((ty, constant)).or_insert_with_key(|(_, constant)| {
+            self.types.push(ty);
+            self.locs.push(Loc::default());
+            self.insts.push(constant.clone())
+        })
     }
 
     /// The constant with the low bits of `bits`.
@@ -326,31 +330,35 @@ impl Function {
         value
     }
 
+    /// Resolves a value, and shortens its chain of aliases, so that no chain is walked twice.
+    #[inline]
+    pub fn resolve_and_shorten(&mut self, value: Value) -> Value {
+        shorten(&mut self.insts, value)
+    }
+
     /// Points the operands of one instruction past aliases.
+    #[inline]
     pub fn resolve_operands(&mut self, value: Value) {
-        let mut inst = std::mem::replace(&mut self[value], Inst::Param);
-        inst.operands_mut().iter_mut().for_each(|operand| *operand = self.resolve(*operand));
-        self[value] = inst;
+        resolve_operands(&mut self.insts, value);
+    }
+
+    /// Points the operands of a block's terminator past aliases.
+    pub fn resolve_terminator(&mut self, block: Block) {
+        let operands = self.blocks[block].terminator.operands_mut();
+        operands.for_each(|operand| *operand = shorten(&mut self.insts, *operand));
     }
 
     /// Points all operands past aliases, and takes the aliases out of the instruction lists.
     pub fn resolve_aliases(&mut self) {
-        let mut targets: PrimaryMap<Value, Value> = self.insts.keys().collect();
-        for value in self.insts.keys() {
-            let target = self.resolve(value);
-            targets[value] = target;
-            // Shortening the chain keeps the whole walk linear.
-            let mut link = value;
-            while let Inst::Alias(next) = &mut self.insts[link] {
-                link = std::mem::replace(next, target);
-            }
-        }
-        for block in self.blocks.values_mut() {
-            block.insts.retain(|&value| targets[value] == value);
-            for &value in &block.insts {
-                self.insts[value].operands_mut().iter_mut().for_each(|arg| *arg = targets[*arg]);
-            }
-            block.terminator.operands_mut().for_each(|arg| *arg = targets[*arg]);
+        for block in self.blocks.keys() {
+            self.blocks[block].insts.retain(|&value| {
+                let stays = !matches!(self.insts[value], Inst::Alias(_));
+                if stays {
+                    resolve_operands(&mut self.insts, value);
+                }
+                stays
+            });
+            self.resolve_terminator(block);
         }
     }
 
@@ -366,7 +374,7 @@ impl Function {
     }
 
     pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
-        let mut counts = SecondaryMap::with_capacity(self.value_count());
+        let mut counts = table(self.value_count());
         self.uses().for_each(|value| counts[value] += 1);
         counts
     }
@@ -385,6 +393,34 @@ impl Function {
             Inst::Symbol(symbol) => Some(symbol),
             _ => None,
         })
+    }
+}
+
+#[inline]
+fn shorten(insts: &mut PrimaryMap<Value, Inst>, mut value: Value) -> Value {
+    let mut link = value;
+    while let Inst::Alias(target) = insts[value] {
+        value = target;
+    }
+    while link != value
+        && let Inst::Alias(next) = &mut insts[link]
+    {
+        link = std::mem::replace(next, value);
+    }
+    value
+}
+
+#[inline]
+fn resolve_operands(insts: &mut PrimaryMap<Value, Inst>, value: Value) {
+    let operands = insts[value].operands();
+    // Looking costs much less than changing, and is mostly enough.
+    let Some(first) = operands.iter().position(|&operand| matches!(insts[operand], Inst::Alias(_)))
+    else {
+        return;
+    };
+    for index in first..operands.len() {
+        let operand = insts[value].operands()[index];
+        insts[value].operands_mut()[index] = shorten(insts, operand);
     }
 }
 

@@ -3,34 +3,36 @@
 //! Marking from the effects, rather than counting uses, also finds values that only feed
 //! themselves round a loop.
 
-use crate::ir::{Block, Function, Value};
+use crate::ir::{Function, Inst, Value};
 use crate::ssa::{incoming_edges, retain_params};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use crate::table;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 pub fn run(func: &mut Function) {
-    let incoming = incoming_edges(func);
-    let mut param_place: SecondaryMap<Value, Option<(Block, u32)>> = SecondaryMap::new();
-    let mut pending: Vec<Value> =
-        func.instructions().filter(|&value| func[value].has_effect()).collect();
+    let mut live: SecondaryMap<Value, bool> = table(func.value_count());
+    let mut pending = Vec::with_capacity(func.value_count() / 2);
+    let mut param_place = FxHashMap::default();
     for (block, data) in &func.blocks {
         pending.extend(data.terminator.kind.operand());
-        (0..)
-            .zip(&data.params)
-            .for_each(|(index, &param)| param_place[param] = Some((block, index)));
+        pending.extend(data.insts.iter().filter(|&&value| func[value].has_effect()));
+        param_place
+            .extend(data.params.iter().enumerate().map(|(index, &param)| (param, (block, index))));
     }
-
-    let mut live = EntitySet::with_capacity(func.value_count());
+    let incoming = incoming_edges(func);
     while let Some(value) = pending.pop() {
-        if !live.insert(value) {
+        if std::mem::replace(&mut live[value], true) {
             continue;
         }
-        pending.extend(func[value].operands());
-        if let Some((block, index)) = param_place[value] {
+        pending.extend(func[value].operands().iter().filter(|&&operand| !live[operand]));
+        if let Inst::Param = func[value]
+            && let Some(&(block, index)) = param_place.get(&value)
+        {
             pending.extend(incoming[block].iter().map(|&(from, edge)| {
-                func.blocks[from].terminator.edges[edge as usize].args[index as usize]
+                func.blocks[from].terminator.edges[edge as usize].args[index]
             }));
         }
     }
-    func.retain_instructions(|_, value| live.contains(value));
-    retain_params(func, |_, param| live.contains(param));
+    func.retain_instructions(|_, value| live[value]);
+    retain_params(func, |_, param| live[param]);
 }

@@ -62,11 +62,16 @@ impl Survey {
             members: SecondaryMap::new(),
             copies: Vec::new(),
         };
-        for value in func.uses() {
-            if let Inst::Slot(slot) = func[value] {
+        func.uses().for_each(|value| {
+            if let Inst::Slot(slot) = func[value]
+                && survey.places[value].is_none()
+            {
                 survey.places[value] = Some(Place { slot, offset: 0 });
                 survey.members[slot] = (func.slots[slot].size <= MAX_SLOT_SIZE).then(BTreeSet::new);
             }
+        });
+        if survey.members.values().all(Option::is_none) {
+            return survey;
         }
         for block in cfg.order().iter().map(|&block| &func.blocks[block]) {
             block.insts.iter().for_each(|&value| survey.inspect(func, value));

@@ -4,8 +4,9 @@
 use super::IsCheap;
 use crate::analysis::Cfg;
 use crate::ir::*;
-use crate::ssa::{clear_unreachable_blocks, remove_redundant_params};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use crate::ssa::{clear_blocks_outside, remove_redundant_params};
+use crate::table;
+use cranelift_entity::SecondaryMap;
 
 /// Each round exposes work for the next, but after a few there is hardly any.
 const MAX_ROUNDS: usize = 4;
@@ -20,8 +21,12 @@ pub fn run(func: &mut Function, is_cheap: IsCheap) {
         if func.blocks[Block::ENTRY].terminator.edges.is_empty() {
             break;
         }
-        let shortened = shorten_edges(func);
-        let cfg = clear_unreachable_blocks(func);
+        let mut cfg = Cfg::of(func);
+        let shortened = shorten_edges(func, &cfg);
+        if shortened {
+            cfg = Cfg::of(func);
+        }
+        clear_blocks_outside(func, &cfg);
         let merged = merge_blocks(func, &cfg, is_cheap);
         if !(remove_redundant_params(func) | shortened | merged) {
             break;
@@ -43,46 +48,47 @@ pub fn decided_edge(terminator: &Terminator, bits: impl Fn(Value) -> Option<u64>
     }
 }
 
-fn shorten_edges(func: &mut Function) -> bool {
-    let cfg = Cfg::of(func);
-    let skippable = skippable_blocks(func, &cfg);
+fn shorten_edges(func: &mut Function, cfg: &Cfg) -> bool {
+    let skippable = skippable_blocks(func, cfg);
     let mut changed = false;
     for &block in cfg.order().iter().rev() {
-        let mut terminator = std::mem::take(&mut func.blocks[block].terminator);
-        for edge in &mut terminator.edges {
+        for index in 0..cfg.successors(block).len() {
             for _ in 0..MAX_HOPS {
-                let Some(onward) =
-                    skippable.contains(edge.to).then(|| edge_past(func, edge)).flatten()
+                let edge = &func.blocks[block].terminator.edges[index];
+                let Some(onward) = skippable[edge.to].then(|| edge_past(func, edge)).flatten()
                 else {
                     break;
                 };
-                (*edge, changed) = (onward, true);
+                (func.blocks[block].terminator.edges[index], changed) = (onward, true);
             }
         }
-        if terminator.kind != Exit::Jump
-            && let Some(taken) = decided_edge(&terminator, |value| func.as_bits(value))
+        let terminator = &func.blocks[block].terminator;
+        if !matches!(terminator.kind, Exit::Jump)
+            && let Some(taken) = decided_edge(terminator, |value| func.as_bits(value))
         {
-            (terminator, changed) =
-                (Terminator::jump(terminator.edges[taken].clone(), terminator.loc), true);
+            func.blocks[block].terminator =
+                Terminator::jump(terminator.edges[taken].clone(), terminator.loc);
+            changed = true;
         }
-        func.blocks[block].terminator = terminator;
     }
     changed
 }
 
 /// Blocks with no instructions, whose parameters no other block uses. Loop headers are left out,
 /// since jumping past one would give its loop a second entry.
-fn skippable_blocks(func: &Function, cfg: &Cfg) -> EntitySet<Block> {
+fn skippable_blocks(func: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
     let mut home: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
-    let mut skippable = EntitySet::new();
+    let mut skippable = table(func.blocks.len());
     for &block in cfg.order() {
         let data = &func.blocks[block];
-        let in_body = data.insts.iter().flat_map(|&value| func[value].operands()).copied();
-        for owner in in_body.chain(data.terminator.operands()).filter_map(|value| home[value]) {
-            skippable.remove(owner);
+        if !home.is_empty() {
+            let in_body = data.insts.iter().flat_map(|&value| func[value].operands()).copied();
+            let owners = in_body.chain(data.terminator.operands()).filter_map(|value| home[value]);
+            owners.for_each(|owner| skippable[owner] = false);
         }
+
         if data.insts.is_empty() && !cfg.is_reentered(block) {
-            skippable.insert(block);
+            skippable[block] = true;
             data.params.iter().for_each(|&param| home[param] = Some(block));
         }
     }
@@ -100,13 +106,13 @@ fn edge_past(func: &Function, edge: &Edge) -> Option<Edge> {
 }
 
 fn merge_blocks(func: &mut Function, cfg: &Cfg, is_cheap: IsCheap) -> bool {
-    let mut entries: SecondaryMap<Block, usize> =
-        cfg.order().iter().map(|&block| (block, cfg.predecessors(block).len())).collect();
+    let mut entries = table(func.blocks.len());
+    cfg.order().iter().for_each(|&block| entries[block] = cfg.predecessors(block).len());
     let mut changed = false;
     for &block in cfg.order() {
         loop {
             let Terminator { kind, edges, .. } = &func.blocks[block].terminator;
-            if *kind == Exit::Jump && entries[edges[0].to] == 1 {
+            if matches!(kind, Exit::Jump) && entries[edges[0].to] == 1 {
                 absorb_successor(func, block);
             } else if let Exit::Branch(condition) = *kind
                 && let Some(join) = select_arms(func, block, condition, &entries, is_cheap)
@@ -148,9 +154,8 @@ fn select_arms(
 ) -> Option<Block> {
     let is_short_arm = |edge: &Edge| {
         let BlockData { insts, terminator, .. } = &func.blocks[edge.to];
-        let is_short =
-            insts.len() <= MAX_SPECULATED && insts.iter().all(|&value| is_cheap(func, value));
-        entries[edge.to] == 1 && terminator.kind == Exit::Jump && is_short
+        let is_arm = entries[edge.to] == 1 && matches!(terminator.kind, Exit::Jump);
+        is_arm && insts.len() <= MAX_SPECULATED && insts.iter().all(|&value| is_cheap(func, value))
     };
     let Terminator { edges, loc, .. } = &func.blocks[block].terminator;
     let is_arm = [0, 1].map(|side| is_short_arm(&edges[side]));

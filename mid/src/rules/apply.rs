@@ -4,7 +4,7 @@ use super::typing::Typing;
 use super::*;
 use crate::analysis::{float_kinds, known_zeros};
 use crate::fold;
-use crate::ir::{Function, Inst, Pure, Value, Verdict};
+use crate::ir::{Function, Pure, Value, Verdict};
 use crate::rewrite::Rewriter;
 
 /// What a pattern has matched.
@@ -30,8 +30,24 @@ pub(super) enum Obstacle<'a> {
 
 impl RuleSet {
     /// The replacement that the first fitting rule gives. Only a built-in expansion needs no fuel.
+    #[inline]
     pub fn apply(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
-        let (rule, mut found) = self.find(rewriter, pure, ty)?;
+        let rows = Some(&self.rows[pure.op as usize]).filter(|rows| !rows.is_empty())?;
+        let sketch = Sketch::of(rewriter.func, pure);
+        let first = rows.iter().position(|row| row.filter.passes(sketch))?;
+        let candidates = rows[first..].iter().filter(|row| row.filter.passes(sketch));
+        self.apply_first(candidates, rewriter, pure, ty)
+    }
+
+    #[inline(never)]
+    fn apply_first<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a Row>,
+        rewriter: &mut Rewriter,
+        pure: Pure,
+        ty: Type,
+    ) -> Option<Value> {
+        let (rule, mut found) = self.find(rows, rewriter, pure, ty)?;
         if rule.is_expansion {
             found.flags = FastMath::empty();
         }
@@ -45,25 +61,17 @@ impl RuleSet {
         )
     }
 
-    fn find(&self, rewriter: &Rewriter, pure: Pure, ty: Type) -> Option<(&Rule, Match)> {
+    fn find<'a>(
+        &self,
+        mut rows: impl Iterator<Item = &'a Row>,
+        rewriter: &Rewriter,
+        pure: Pure,
+        ty: Type,
+    ) -> Option<(&Rule, Match)> {
         let func = &*rewriter.func;
-        let mut kinds = [OperandKind::Any; 3];
-        for (kind, &operand) in kinds.iter_mut().zip(pure.operands()) {
-            match func[operand] {
-                Inst::Bits(_) => *kind = OperandKind::Constant,
-                Inst::Pure { op, .. } => *kind = OperandKind::Op(op),
-                _ => {}
-            }
-        }
-        let suits = |row: &&Row| {
-            row.operands
-                .iter()
-                .zip(kinds)
-                .all(|(&wanted, kind)| wanted == OperandKind::Any || wanted == kind)
-        };
         let is_studied = func.journal.is_some();
         let mut misses: Vec<(&Rule, Verdict, String)> = Vec::new();
-        let winner = self.rows[pure.op as usize].iter().filter(suits).find_map(|row| {
+        let winner = rows.find_map(|row| {
             let rule = &self.rules[row.rule];
             let mut found = Match::new(func.ty(pure.args[0]).bits(), is_studied);
             (has_type(&row.pattern, ty) && found.operation(func, &row.pattern, pure))
@@ -109,6 +117,15 @@ impl Match {
         ty: Type,
     ) -> Option<Obstacle<'a>> {
         let func = &*rewriter.func;
+        // Preferences are the cheapest to test, and the least interesting to report.
+        let unwelcome = rule
+            .preferences
+            .iter()
+            .find(|it| !self.prefers(rewriter, it))
+            .map(Obstacle::Preference);
+        if unwelcome.is_some() && !self.is_studied {
+            return unwelcome;
+        }
         if let Some(unmet) = rule.conditions.iter().find(|it| self.holds(func, it) != Some(true)) {
             return Some(Obstacle::Condition(unmet));
         }
@@ -118,10 +135,9 @@ impl Match {
         if !self.missing.is_empty() {
             return Some(Obstacle::Flags(self.missing));
         }
-        if let Some(unmet) = rule.preferences.iter().find(|it| !self.prefers(rewriter, it)) {
-            return Some(Obstacle::Preference(unmet));
-        }
-        func.journal.as_ref()?.is_disabled(&rule.name).then_some(Obstacle::Disabled)
+        unwelcome.or_else(|| {
+            func.journal.as_ref()?.is_disabled(&rule.name).then_some(Obstacle::Disabled)
+        })
     }
 
     fn operation(&mut self, func: &Function, pattern: &Term, pure: Pure) -> bool {

@@ -2,16 +2,18 @@
 //!
 //! A `.rules` file is compiled to a table with one row for each order of a rule's commutative
 //! operands. The engine looks only at the rows for an instruction's operation, and rejects most of
-//! those by the kinds of its operands, before it walks any pattern.
+//! those by a sketch of its operands, before it walks any pattern.
 
 mod apply;
 pub mod check;
 mod parse;
 mod reasons;
+mod sketch;
 mod typing;
 
 use crate::analysis::FloatKinds;
 use crate::ir::{Error, FastMath, Loc, Op, Type};
+use sketch::{Filter, Sketch};
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
@@ -116,14 +118,7 @@ pub enum Preference {
 struct Row {
     rule: usize,
     pattern: Term,
-    operands: [OperandKind; 3],
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum OperandKind {
-    Any,
-    Constant,
-    Op(Op),
+    filter: Filter,
 }
 
 impl RuleSet {
@@ -134,9 +129,8 @@ impl RuleSet {
         for (index, rule) in rules.iter().enumerate() {
             for pattern in rule.pattern.orders() {
                 let Shape::Op { op, ref operands, .. } = pattern.shape else { continue };
-                let kind = |at: usize| operands.get(at).map_or(OperandKind::Any, Term::kind);
-                let operands = [kind(0), kind(1), kind(2)];
-                rows[op as usize].push(Row { rule: index, pattern, operands });
+                let filter = Filter::for_operands(operands);
+                rows[op as usize].push(Row { rule: index, pattern, filter });
             }
         }
         Ok(RuleSet { rules, rows, source: source.into(), is_built_in: false })
@@ -177,18 +171,14 @@ impl Deref for BuiltIn {
 }
 
 impl Term {
-    fn kind(&self) -> OperandKind {
-        match self.shape {
-            Shape::Value(_) => OperandKind::Any,
-            Shape::Constant(_) | Shape::Literal(_) => OperandKind::Constant,
-            Shape::Op { op, .. } => OperandKind::Op(op),
-        }
+    fn is_number(&self) -> bool {
+        matches!(self.shape, Shape::Constant(_) | Shape::Literal(_))
     }
 
     fn is_constant(&self) -> bool {
         match &self.shape {
             Shape::Op { operands, .. } => operands.iter().all(Term::is_constant),
-            _ => self.kind() == OperandKind::Constant,
+            _ => self.is_number(),
         }
     }
 
@@ -199,10 +189,7 @@ impl Term {
         };
         let mut lists = product(operands.iter().map(Term::orders));
         // The rewriter always puts a constant second.
-        if op.is_commutative()
-            && operands[0] != operands[1]
-            && operands[1].kind() != OperandKind::Constant
-        {
+        if op.is_commutative() && operands[0] != operands[1] && !operands[1].is_number() {
             let written = lists.len();
             lists.extend_from_within(..);
             lists[written..].iter_mut().for_each(|list| list.swap(0, 1));

@@ -38,7 +38,7 @@ pub(super) fn explain(
         Obstacle::Preference(preference) => (Verdict::Missed, unpaid(rewriter, found, preference)),
         Obstacle::Disabled => (Verdict::Missed, "the rule is switched off".into()),
     };
-    let fuses = rule.replacement.kind() == OperandKind::Op(Op::Fma);
+    let fuses = matches!(rule.replacement.shape, Shape::Op { op: Op::Fma, .. });
     Some((verdict, format!("not {}: {reason}", if fuses { "fused" } else { "rewritten" })))
 }
 
