@@ -1,8 +1,13 @@
 //! The parts of an assembly file that all ELF targets write alike: sections, symbols and data.
 
-use crate::Settings;
-use crate::machine::{MInst, Operand, RegOperand};
+use crate::debug::lines::Lines;
+use crate::debug::scopes::Scopes;
+use crate::debug::{function_end, function_start};
+use crate::machine::{MFunction, MInst, Operand, RegOperand};
+use crate::{Placement, Settings, Target};
+use cranelift_entity::EntitySet;
 use minicc_mid::ir::*;
+use rustc_hash::FxHashMap;
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 /// Longer strings are broken into lines of this many bytes.
@@ -66,17 +71,73 @@ pub fn written_operands(inst: &MInst) -> impl Iterator<Item = &Operand> {
 pub struct Elf<'a> {
     pub module: &'a Module,
     pub settings: &'a Settings,
+    pub defined: EntitySet<Symbol>,
+    /// A section that the program names has one set of flags, which must suit all that is in it.
+    section_flags: FxHashMap<&'a str, String>,
 }
 
-impl Elf<'_> {
-    /// Switches to the function's section, and writes its label.
-    pub fn begin_function(&self, f: &mut Formatter, symbol: Symbol, least: Align) -> fmt::Result {
-        self.section(f, symbol, ".text", "ax", self.settings.function_sections)?;
-        self.begin(f, symbol, "function", least)
+/// A function that is being written.
+pub struct Body<'a> {
+    elf: &'a Elf<'a>,
+    symbol: Symbol,
+    lines: Lines<'a>,
+    scopes: Option<Scopes<'a>>,
+}
+
+impl Body<'_> {
+    /// Every instruction passes through here, just before it is written.
+    pub fn before(&mut self, f: &mut Formatter, inst: &MInst) -> fmt::Result {
+        self.scopes.iter_mut().try_for_each(|scopes| scopes.before(f, inst.loc))?;
+        self.lines.before(f, inst.loc)
     }
 
-    pub fn end_function(&self, f: &mut Formatter, symbol: Symbol) -> fmt::Result {
-        writeln!(f, "\t.size\t{0}, .-{0}", symbol_name(&self.module.symbols[symbol].name))
+    pub fn end(self, f: &mut Formatter) -> fmt::Result {
+        if self.elf.module.debug.is_some() {
+            writeln!(f, "{}:", function_end(self.symbol))?;
+        }
+        self.scopes.map_or(Ok(()), |scopes| scopes.end(f))?;
+        writeln!(f, "\t.size\t{0}, .-{0}", symbol_name(&self.elf.module.symbols[self.symbol].name))
+    }
+}
+
+impl<'a> Elf<'a> {
+    pub fn new(module: &'a Module, settings: &'a Settings) -> Self {
+        let mut elf = Self {
+            module,
+            settings,
+            defined: EntitySet::new(),
+            section_flags: FxHashMap::default(),
+        };
+        elf.defined.extend(module.defined_symbols());
+        let named = |symbol: Symbol| module.symbols[symbol].section.as_deref();
+        let of_code = module.functions.iter().filter_map(|func| Some((named(func.symbol)?, "ax")));
+        let of_data = module
+            .variables
+            .iter()
+            .filter_map(|it| Some((named(it.symbol)?, elf.usual_section(it).1)));
+        for (name, flags) in of_code.chain(of_data).collect::<Vec<_>>() {
+            let all = elf.section_flags.entry(name).or_default();
+            *all =
+                "awxT".chars().filter(|&flag| all.contains(flag) || flags.contains(flag)).collect();
+        }
+        elf
+    }
+
+    /// Switches to the function's section, and writes its label.
+    pub fn begin_function(
+        &self,
+        f: &mut Formatter,
+        func: &MFunction,
+        least: Align,
+    ) -> Result<Body<'_>, fmt::Error> {
+        let (symbol, mut lines) = (func.symbol, Lines::new(self.module));
+        self.section(f, symbol, ".text", "ax", self.settings.function_sections)?;
+        self.begin(f, symbol, "function", least)?;
+        if self.module.debug.is_some() {
+            writeln!(f, "{}:", function_start(symbol))?;
+        }
+        lines.begin_prologue(f, func.loc)?;
+        Ok(Body { elf: self, symbol, lines, scopes: Scopes::new(self.module, symbol) })
     }
 
     /// Everything but the functions.
@@ -94,10 +155,15 @@ impl Elf<'_> {
                 symbol_name(&symbols[target].name)
             )?;
         }
-        let mut undefined = self.module.mentioned_symbols();
-        self.module.defined_symbols().for_each(|symbol| _ = undefined.remove(symbol));
-        for symbol in undefined.iter().filter(|&symbol| symbols[symbol].linkage == Linkage::Weak) {
-            self.visibility(f, symbol)?;
+        let is_marked = |data: &SymbolData| data.linkage == Linkage::Weak || data.hidden;
+        for symbol in self.module.mentioned_symbols().iter() {
+            if !self.defined.contains(symbol) && is_marked(&symbols[symbol]) {
+                self.visibility(f, symbol)?;
+            }
+        }
+        // newlib's objects lack the note, and the linker warns if only some have it.
+        if self.settings.target == Target::ArmBareMetal {
+            return Ok(());
         }
         writeln!(f, "\n\t.section\t.note.GNU-stack,\"\",%progbits")
     }
@@ -111,10 +177,10 @@ impl Elf<'_> {
         own: bool,
     ) -> fmt::Result {
         let data = &self.module.symbols[symbol];
-        let name = match &data.section {
-            Some(name) => name.clone(),
-            None if own => format!("{usual}.{}", data.name),
-            None => usual.to_owned(),
+        let (name, flags) = match &data.section {
+            Some(name) => (name.clone(), &self.section_flags[&name[..]][..]),
+            None if own => (format!("{usual}.{}", data.name), flags),
+            None => (usual.to_owned(), flags),
         };
         let is_in = |family: &str| {
             name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -153,21 +219,24 @@ impl Elf<'_> {
         writeln!(f, "\t.p2align\t{align}\n\t.type\t{name},%{kind}\n{name}:")
     }
 
+    /// The name and the flags.
+    fn usual_section(&self, variable: &Variable) -> (&'static str, &'static str) {
+        // The loader writes the addresses in.
+        let is_movable =
+            self.settings.target.is_gpu() || self.settings.placement != Placement::Fixed;
+        let is_relocated = is_movable && variable.addresses_taken().next().is_some();
+        match self.module.symbols[variable.symbol].kind {
+            SymbolKind::ThreadLocal => (if is_zero(variable) { ".tbss" } else { ".tdata" }, "awT"),
+            SymbolKind::ReadOnly | SymbolKind::Constant if is_relocated => (".data.rel.ro", "aw"),
+            SymbolKind::ReadOnly | SymbolKind::Constant => (".rodata", "a"),
+            _ => (if is_zero(variable) { ".bss" } else { ".data" }, "aw"),
+        }
+    }
+
     fn variable(&self, f: &mut Formatter, variable: &Variable) -> fmt::Result {
         let Module { symbols, pointer, .. } = self.module;
         let Variable { symbol, size, contents } = variable;
-        let is_zero = contents
-            .iter()
-            .all(|(_, data)| matches!(data, Data::Bytes(bytes) if bytes.iter().all(|&it| it == 0)));
-        // A GPU's loader writes the addresses in.
-        let is_relocated =
-            self.settings.target.is_gpu() && variable.addresses_taken().next().is_some();
-        let (section, flags) = match symbols[*symbol].kind {
-            SymbolKind::ThreadLocal => (if is_zero { ".tbss" } else { ".tdata" }, "awT"),
-            SymbolKind::ReadOnly | SymbolKind::Constant if is_relocated => (".data.rel.ro", "aw"),
-            SymbolKind::ReadOnly | SymbolKind::Constant => (".rodata", "a"),
-            _ => (if is_zero { ".bss" } else { ".data" }, "aw"),
-        };
+        let (is_zero, (section, flags)) = (is_zero(variable), self.usual_section(variable));
         self.section(f, *symbol, section, flags, self.settings.data_sections)?;
         self.begin(f, *symbol, "object", Align::BYTE)?;
 
@@ -178,9 +247,9 @@ impl Elf<'_> {
         for (offset, data) in contents.iter().filter(|_| !is_zero) {
             zeros(f, offset - end)?;
             match data {
-                Data::Bytes(bytes) => {
-                    bytes.chunks(BYTES_PER_LINE).try_for_each(|line| ascii(f, line))?
-                }
+                Data::Bytes(bytes) => bytes
+                    .chunks(BYTES_PER_LINE)
+                    .try_for_each(|line| writeln!(f, "\t.ascii\t{}", quoted(line)))?,
                 Data::Address(target, addend) => writeln!(
                     f,
                     "\t.{}byte\t{}",
@@ -195,9 +264,16 @@ impl Elf<'_> {
     }
 }
 
+fn is_zero(variable: &Variable) -> bool {
+    let is_zero =
+        |data: &Data| matches!(data, Data::Bytes(bytes) if bytes.iter().all(|&it| it == 0));
+    variable.contents.iter().all(|(_, data)| is_zero(data))
+}
+
 /// Octal escapes have three digits at most, so unlike hexadecimal ones they swallow no neighbour.
-fn ascii(f: &mut Formatter, bytes: &[u8]) -> fmt::Result {
-    let mut line = String::with_capacity(4 * bytes.len());
+pub fn quoted(bytes: &[u8]) -> String {
+    let mut line = String::with_capacity(4 * bytes.len() + 2);
+    line.push('"');
     for &byte in bytes {
         match byte {
             b' '..=b'~' if byte != b'"' && byte != b'\\' => line.push(byte.into()),
@@ -207,5 +283,5 @@ fn ascii(f: &mut Formatter, bytes: &[u8]) -> fmt::Result {
             ),
         }
     }
-    writeln!(f, "\t.ascii\t\"{line}\"")
+    line + "\""
 }

@@ -6,6 +6,7 @@ mod amdgcn;
 mod arm;
 mod assembly;
 mod combine;
+mod debug;
 mod divide;
 mod legalize;
 mod machine;
@@ -17,7 +18,7 @@ mod settings;
 mod target;
 
 pub use pipeline::{Dump, compile, optimize, pass_names, runnable_passes};
-pub use settings::{Level, Settings};
+pub use settings::{Level, Placement, Settings};
 pub use target::Target;
 
 /// Every file of rules in the compiler. A test fails if one in the source tree is not listed.

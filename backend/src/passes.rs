@@ -6,7 +6,7 @@ use crate::amdgcn::chip::Chip;
 use crate::amdgcn::inputs::SharedMemory;
 use crate::legalize::{self, control_flow};
 use crate::machine::{Bank, MFunction, branches};
-use crate::{Level, Settings, amdgcn, arm, combine, divide, regalloc};
+use crate::{Level, Placement, Settings, amdgcn, arm, combine, divide, regalloc};
 use minicc_mid::ir::{Error, Function, Inst, Module};
 use minicc_mid::passes::inline::Limits;
 use minicc_mid::passes::*;
@@ -25,6 +25,8 @@ pub enum When {
     ForSpeed,
     Arm,
     OptimizingArm,
+    /// The code is position-independent.
+    Movable,
     Gpu,
 }
 
@@ -151,7 +153,7 @@ pub fn selector(
     let shared = target.is_gpu().then(|| SharedMemory::new(module));
     move |func| match &shared {
         Some(shared) => amdgcn::select::run(func, symbols, shared, target.chip()),
-        None => arm::select::run(func, symbols, target),
+        None => arm::select::run(func, symbols, settings),
     }
 }
 
@@ -163,6 +165,7 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
             regalloc::allocate(func, &arm::register_file(func), settings.verify_each)
         }),
     ),
+    pass("relative-addresses", Movable, Plain(arm::addresses::make_relative)),
     pass("frame", Arm, Fallible(|func, _| arm::frame::run(func))),
     pass(
         "regalloc-vector",
@@ -191,6 +194,7 @@ impl When {
             ForSpeed => settings.level == Level::O2,
             OptimizingArm => Optimizing.holds(settings) && Arm.holds(settings),
             Arm => !settings.target.is_gpu(),
+            Movable => settings.placement != Placement::Fixed,
             Gpu => settings.target.is_gpu(),
         }
     }

@@ -95,7 +95,7 @@ pub fn compile(mut module: Module, settings: &Settings, dump: Dump) -> Result<St
         results = threads.map(functions.into_iter(), |func| run(stretch, func));
     };
     let write = if settings.target.is_gpu() { amdgcn::emit::write } else { arm::emit::write };
-    let assembly = std::fmt::from_fn(|f| write(f, &Elf { module: &module, settings }, &functions));
+    let assembly = std::fmt::from_fn(|f| write(f, &Elf::new(&module, settings), &functions));
     Ok(measure("emit", || assembly.to_string()))
 }
 

@@ -75,6 +75,8 @@ pub fn select_blocks<'a>(selector: &mut impl Selector<'a>, order: &[Block]) -> R
         }
         reversed.extend(selector.selection().sequence.drain(..).rev());
         if block == Block::ENTRY {
+            let selection = selector.selection();
+            selection.loc = selection.machine.loc;
             selector.entry()
         } else {
             selector.after_parameters(params)

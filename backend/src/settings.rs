@@ -18,6 +18,17 @@ impl Level {
     }
 }
 
+/// Where code may be loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// At the address that the linker chose.
+    Fixed,
+    /// `-fPIE`: anywhere, but its own definitions are final.
+    MovableProgram,
+    /// `-fPIC`: anywhere, and another library may replace what it exports.
+    SharedLibrary,
+}
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub target: Target,
@@ -27,6 +38,11 @@ pub struct Settings {
     /// Gives each function, or each variable, a section of its own, for the linker to drop.
     pub function_sections: bool,
     pub data_sections: bool,
+    pub placement: Placement,
+    /// On ARM, tells a debugger how to unwind each frame.
+    pub describe_frames: bool,
+    /// For ARM's build attributes. Code that says neither links with code that says either.
+    pub short_enums: Option<bool>,
     /// Ends each GPU instruction with the comment `; loc N`, so that a fault in it can be located.
     pub note_locations: bool,
     pub print_after: Vec<String>,
@@ -47,6 +63,9 @@ impl Settings {
             promote_half: false,
             function_sections: false,
             data_sections: false,
+            placement: Placement::Fixed,
+            describe_frames: false,
+            short_enums: None,
             note_locations: false,
             print_after: Vec::new(),
             print_after_all: false,

@@ -4,14 +4,20 @@ use clap::{ArgMatches, Parser};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+/// Meson tells which options a compiler takes by whom this text names.
+const VERSION: &str = concat!(
+    env!("CARGO_PKG_VERSION"),
+    "\nIts options follow those of gcc, which is the Free Software Foundation's compiler."
+);
+
 /// An optimizing C compiler for FPU-less ARM and for GPUs.
 ///
 /// Options are spelled as for gcc and clang. Every long option also works after one dash.
 #[derive(Parser)]
 #[command(name = "minicc", args_override_self = true)]
-#[command(version = concat!(env!("CARGO_PKG_VERSION"), "\nIts options follow those of gcc and clang."))]
+#[command(version = VERSION)]
 pub struct Cli {
-    /// C (.c, .i), IR (.ir), assembly (.s), objects and libraries; `-` is standard input
+    /// C (.c, .i), IR (.ir), assembly (.s, .S), objects and libraries; `-` is standard input
     pub inputs: Vec<PathBuf>,
     /// For the program that --run or --interpret starts
     #[arg(last = true)]
@@ -20,11 +26,14 @@ pub struct Cli {
     #[arg(short, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The language of the inputs that follow
-    #[arg(short = 'x', value_parser = ["c", "cpp-output", "ir", "assembler", "none"])]
+    #[arg(short = 'x', value_parser = ["c", "c-header", "cpp-output", "ir", "assembler", "assembler-with-cpp", "none"])]
     pub language: Vec<String>,
     /// Show the commands that are run
     #[arg(short)]
     pub verbose: bool,
+    /// Show them, and run none; also spelled -###
+    #[arg(long)]
+    pub dry_run: bool,
 
     /// Only preprocess
     #[arg(short = 'E', help_heading = "What to make")]
@@ -44,19 +53,17 @@ pub struct Cli {
     /// Run the IR, as it is after -stop-after
     #[arg(long, help_heading = "What to make", conflicts_with_all = ["preprocess", "emit_ir", "assembly", "object", "output"])]
     pub interpret: bool,
-    /// Print the path of the runtime library, building it if need be
-    #[arg(long, help_heading = "What to make")]
-    pub print_libgcc_file_name: bool,
-    /// Print the target's triple
-    #[arg(long, help_heading = "What to make")]
-    pub dumpmachine: bool,
 
     #[command(flatten)]
     pub code: CodeOptions,
     #[command(flatten)]
     pub source: SourceOptions,
     #[command(flatten)]
+    pub rule: RuleOptions,
+    #[command(flatten)]
     pub link: LinkOptions,
+    #[command(flatten)]
+    pub questions: Questions,
     #[command(flatten)]
     pub passes: PassOptions,
     #[command(flatten)]
@@ -66,32 +73,51 @@ pub struct Cli {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Code")]
 pub struct CodeOptions {
-    /// arm, thumbv7m-none-eabi, gpu, or a triple
-    #[arg(long, default_value = "arm")]
-    pub target: String,
+    /// arm (the default), thumbv7m-none-eabi, gpu, or a triple
+    #[arg(long)]
+    pub target: Option<String>,
+    /// The chip; cortex-m3 also chooses bare metal
     #[arg(long, value_name = "CPU")]
     pub mcpu: Option<String>,
     /// Optimization level [default: 0 on ARM, 2 on a GPU]
     #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z", "g", "fast"])]
     pub level: Option<String>,
-    /// Such as -ffast-math, -ffp-contract=on or -ffunction-sections
+    /// Debug information: -g for all of it, -g1 for lines and unwinding, -g0 for none
+    #[arg(short = 'g', value_name = "LEVEL", value_parser = ["0", "1", "2", "3"])]
+    pub debug: Option<String>,
+    /// Such as -ffast-math, -ffp-contract=on, -fPIC or -ffunction-sections
     #[arg(short, value_name = "FEATURE")]
     pub features: Vec<String>,
     /// Compute half through float, as every level does
     #[arg(long, value_parser = ["promote"])]
     pub mhalf: Option<String>,
 
+    /// Pass a word to the assembler; -Wa,A,B passes several
+    #[arg(long = "Xassembler", value_name = "WORD")]
+    pub assembler_words: Vec<OsString>,
+
     // Build systems send these. Each value describes what minicc does anyway.
     #[arg(long, hide = true, value_parser = ["armv7", "armv7-a", "armv7ve", "armv7-m"])]
-    march: Option<String>,
+    pub march: Option<String>,
+    #[arg(long, hide = true, value_parser = ["aapcs", "aapcs-linux"])]
+    mabi: Option<String>,
+    #[arg(long, hide = true)]
+    mtune: Option<String>,
+    #[arg(long, hide = true)]
+    mlittle_endian: bool,
+    #[arg(long, hide = true)]
+    mthumb_interwork: bool,
+    #[arg(long, hide = true)]
+    mno_thumb_interwork: bool,
+    #[arg(long, hide = true)]
+    munaligned_access: bool,
     #[arg(long, hide = true, value_parser = ["soft"])]
     mfloat_abi: Option<String>,
     #[arg(long, hide = true, value_parser = ["ieee"])]
     mfp16_format: Option<String>,
     #[arg(long, hide = true)]
     mthumb: bool,
-    #[arg(short = 'g', hide = true)]
-    debug: bool,
+
     #[arg(long, hide = true)]
     pipe: bool,
 }
@@ -114,6 +140,9 @@ pub struct SourceOptions {
     /// Search here for system headers
     #[arg(long, value_name = "DIR")]
     pub isystem: Vec<PathBuf>,
+    /// Search here for system headers, after the C library's
+    #[arg(long, value_name = "DIR")]
+    pub idirafter: Vec<PathBuf>,
     /// Read this file first
     #[arg(long, value_name = "FILE")]
     pub include: Vec<PathBuf>,
@@ -138,7 +167,18 @@ pub struct SourceOptions {
     /// With -E, list the macros instead
     #[arg(long = "dM")]
     pub list_macros: bool,
-    /// Also write the files that were read, as a rule for make
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rules for make")]
+pub struct RuleOptions {
+    /// Write nothing but a rule that lists the files that are read
+    #[arg(long = "M")]
+    pub only_dependencies: bool,
+    /// As -M, without system headers
+    #[arg(long = "MM")]
+    pub only_user_dependencies: bool,
+    /// Write that rule as well as compiling
     #[arg(long = "MD")]
     pub dependencies: bool,
     /// As -MD, without system headers
@@ -161,7 +201,7 @@ pub struct SourceOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Linking")]
 pub struct LinkOptions {
-    /// Link libNAME.a
+    /// Link libNAME.a or libNAME.so
     #[arg(short = 'l', value_name = "NAME")]
     pub libraries: Vec<OsString>,
     /// Search here for libraries
@@ -182,9 +222,60 @@ pub struct LinkOptions {
     /// Link no start-up files
     #[arg(long)]
     pub nostartfiles: bool,
-    /// Link statically, as minicc always does
-    #[arg(long = "static")]
-    statically: bool,
+    /// Link no C library
+    #[arg(long)]
+    pub nodefaultlibs: bool,
+    /// Link statically; the default, unless a shared library is needed
+    #[arg(long = "static", conflicts_with_all = ["shared", "pie", "dynamic"])]
+    pub statically: bool,
+    /// Link against shared libraries
+    #[arg(long)]
+    pub dynamic: bool,
+    /// The same, and export every symbol to them
+    #[arg(long)]
+    pub rdynamic: bool,
+    /// Make a shared library
+    #[arg(long)]
+    pub shared: bool,
+    /// Make a position-independent, dynamically linked program
+    #[arg(long, overrides_with = "no_pie")]
+    pub pie: bool,
+    #[arg(long, hide = true)]
+    no_pie: bool,
+    /// Join objects into one object
+    #[arg(short = 'r', conflicts_with_all = ["shared", "pie", "run"])]
+    pub relocatable: bool,
+    /// Use POSIX threads
+    #[arg(long)]
+    pub pthread: bool,
+    #[arg(long, hide = true)]
+    pub static_libgcc: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Questions")]
+pub struct Questions {
+    /// Print the target's triple
+    #[arg(long)]
+    pub dumpmachine: bool,
+    /// Print the version of gcc whose dialect minicc speaks
+    #[arg(long, alias = "dumpfullversion")]
+    pub dumpversion: bool,
+    /// Print the path of the runtime library, building it if need be
+    #[arg(long)]
+    pub print_libgcc_file_name: bool,
+    /// Print the path of a library or a start-up file
+    #[arg(long, value_name = "NAME")]
+    pub print_file_name: Option<String>,
+    /// Print the path of a program, such as ld
+    #[arg(long, value_name = "NAME")]
+    pub print_prog_name: Option<String>,
+    /// Print where programs and libraries are looked for
+    #[arg(long)]
+    pub print_search_dirs: bool,
+    /// Print the root of the target's files
+    #[arg(long)]
+    pub print_sysroot: bool,
 }
 
 #[derive(clap::Args)]

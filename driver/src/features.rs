@@ -1,6 +1,8 @@
 //! The `-f` switches. They are applied in order, so the last one wins.
 
 use crate::error::Result;
+use crate::spelling::unknown_option;
+use minicc_backend::Placement;
 use minicc_frontend::Options;
 use minicc_mid::ir::FastMath;
 use std::num::NonZero;
@@ -10,6 +12,12 @@ pub struct Features {
     pub language: Options,
     pub function_sections: bool,
     pub data_sections: bool,
+    /// Unless given, it suits what is being linked.
+    pub placement: Option<Placement>,
+    /// Unless given, enumerations are short on bare metal.
+    pub short_enums: Option<bool>,
+    /// `-fuse-ld=`.
+    pub linker: Option<String>,
     pub syntax_only: bool,
     pub time_report: bool,
     pub threads: Option<NonZero<usize>>,
@@ -20,7 +28,12 @@ pub struct Features {
 /// Switches that ask, either way, for something that minicc is free to do or does anyway.
 const WITHOUT_EFFECT: &[&str] = &[
     "asynchronous-unwind-tables",
+    "delete-null-pointer-checks",
+    "diagnostics-show-option",
+    "ident",
+    "merge-constants",
     "omit-frame-pointer",
+    "plt",
     "signaling-nans",
     "strict-overflow",
     "trapping-math",
@@ -28,8 +41,33 @@ const WITHOUT_EFFECT: &[&str] = &[
 ];
 
 /// What minicc never does, so that only the `-fno-` form is accepted.
-const ONLY_OFF: &[&str] =
-    &["PIC", "PIE", "common", "lto", "pic", "pie", "rounding-math", "stack-protector"];
+const ONLY_OFF: &[&str] = &[
+    "common",
+    "exceptions",
+    "lto",
+    "rounding-math",
+    "semantic-interposition",
+    "stack-protector",
+    "unwind-tables",
+];
+
+/// Those worth offering in place of a mistyped option. A test checks that each exists.
+#[rustfmt::skip]
+const OFFERED: &[&str] = &[
+    "PIC", "PIE", "approx-func", "associative-math", "builtin", "data-sections", "diagnostics-color",
+    "fast-math", "finite-math-only", "freestanding", "function-sections", "honor-infinities",
+    "honor-nans", "hosted", "math-errno", "reciprocal-math", "short-enums", "signed-char",
+    "signed-zeros", "strict-aliasing", "syntax-only", "unsafe-math-optimizations", "unsigned-char",
+];
+const OFFERED_WITH_VALUE: &[&str] =
+    &["debug-prefix-map", "file-prefix-map", "fp-contract", "use-ld", "visibility"];
+
+/// The switches as they are typed, without their values.
+pub fn spellings() -> impl Iterator<Item = String> {
+    let toggles = OFFERED.iter().chain(WITHOUT_EFFECT);
+    let on = toggles.clone().chain(OFFERED_WITH_VALUE).map(|name| format!("-f{name}"));
+    on.chain(toggles.chain(ONLY_OFF).map(|name| format!("-fno-{name}")))
+}
 
 impl Features {
     /// `switch` is what follows `-f`.
@@ -42,7 +80,7 @@ impl Features {
             }
             None => self.toggle_math(name, on) || self.toggle(name, on),
         };
-        if known { Ok(()) } else { Err(format!("unknown option '-f{switch}'").into()) }
+        if known { Ok(()) } else { Err(unknown_option(&format!("-f{switch}"), spellings())) }
     }
 
     fn toggle_math(&mut self, name: &str, on: bool) -> bool {
@@ -76,7 +114,10 @@ impl Features {
             "function-sections" => self.function_sections = on,
             "hosted" => self.language.freestanding = !on,
             "math-errno" => self.language.no_math_errno = !on,
-            "short-enums" => self.language.short_enums = on,
+            "PIC" | "pic" | "PIE" | "pie" if !on => self.placement = Some(Placement::Fixed),
+            "PIC" | "pic" => self.placement = Some(Placement::SharedLibrary),
+            "PIE" | "pie" => self.placement = Some(Placement::MovableProgram),
+            "short-enums" => self.short_enums = Some(on),
             "signed-char" => self.language.signed_char = Some(on),
             "strict-aliasing" => self.language.strict_aliasing = Some(on),
             "syntax-only" => self.syntax_only = on,
@@ -96,6 +137,21 @@ impl Features {
                 self.language.fast_math.set(FastMath::CONTRACT, value.starts_with("fast"));
             }
             ("threads", _) if let Ok(count) = value.parse() => self.threads = Some(count),
+            ("visibility", "default" | "hidden" | "internal") => {
+                self.language.hidden_by_default = value != "default"
+            }
+            ("use-ld", "bfd" | "gold") => self.linker = Some(value.into()),
+            ("debug-prefix-map" | "macro-prefix-map" | "file-prefix-map", _)
+                if let Some((old, new)) = value.split_once('=') =>
+            {
+                if name != "macro-prefix-map" {
+                    self.language.debug_paths.add(old, new);
+                }
+                if name != "debug-prefix-map" {
+                    self.language.macro_paths.add(old, new);
+                }
+            }
+            ("message-length", "0") => {}
             ("diagnostics-color", "auto") => self.color = None,
             ("diagnostics-color", "always" | "never") => self.color = Some(value == "always"),
             // Flushing subnormals is allowed by the last two, and never done.
@@ -132,6 +188,15 @@ mod tests {
             flags("no-trapping-math excess-precision=16 denormal-fp-math=preserve-sign"),
             ""
         );
+    }
+
+    #[test]
+    fn every_switch_that_is_offered_exists() {
+        let values = ["", "=a=b", "=on", "=bfd", "=hidden"];
+        for option in spellings() {
+            let exists = |value| Features::default().apply(&format!("{}{value}", &option[2..]));
+            assert!(values.into_iter().any(|value| exists(value).is_ok()), "{option}");
+        }
     }
 
     #[test]

@@ -3,11 +3,14 @@
 use crate::error::{Result, cannot};
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 /// The path that stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
+
+/// What messages call standard input.
+pub const STANDARD_INPUT_NAME: &str = "<stdin>";
 
 /// Permissions, before the umask.
 pub const DATA: u32 = 0o666;
@@ -27,7 +30,13 @@ pub fn write(path: &Path, contents: &[u8], mode: u32) -> Result {
         io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
     } else if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
         // A device such as /dev/null, a pipe or a link must stay what it is.
-        fs::write(path, contents)
+        fs::OpenOptions::new()
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .mode(mode)
+            .open(path)
+            .and_then(|mut file| file.write_all(contents))
     } else {
         replace(path, contents, mode)
     };

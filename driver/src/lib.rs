@@ -2,33 +2,39 @@
 //!
 //! This is the only crate that starts processes.
 
+mod cache;
 mod check_rules;
 mod cli;
 mod dependencies;
+mod dry_run;
 mod error;
 mod explain;
 mod features;
 mod files;
 mod launch;
 mod library;
+mod link;
+mod questions;
 mod session;
 mod spelling;
 mod toolchain;
 pub mod tools;
 mod unit;
+mod warnings;
 
 use error::{Error, Result, cannot};
 use files::{DATA, EXECUTABLE, STANDARD_STREAM};
 use minicc_backend::Target;
 use minicc_mid::meter;
-use session::{Input, Language, Session};
-use std::ffi::OsString;
+use session::{Language, Session};
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use unit::{Product, Unit};
 
-/// Runs minicc with these arguments, and returns its exit status.
-pub fn main(arguments: impl Iterator<Item = OsString>) -> i32 {
+/// Runs minicc with this command line, which starts with its own name, and returns its exit status.
+pub fn main(mut words: impl Iterator<Item = OsString>) -> i32 {
+    let arguments = words.next().and_then(|name| target_in_name(&name)).into_iter().chain(words);
     let outcome = Session::parse(arguments).and_then(|session| run(&session));
     let status = outcome.unwrap_or_else(|error| {
         error.report();
@@ -38,20 +44,28 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> i32 {
     status
 }
 
+/// Through a link called `arm-none-eabi-cc`, say, minicc compiles for that target.
+fn target_in_name(program: &OsStr) -> Option<OsString> {
+    let (triple, _) = Path::new(program).file_name()?.to_str()?.rsplit_once('-')?;
+    Target::parse(triple, None).ok().map(|_| format!("--target={triple}").into())
+}
+
 fn run(session: &Session) -> Result<i32> {
     let cli = &session.cli;
     if session.features.time_report {
         meter::start();
     }
-    if cli.verbose {
-        eprintln!("minicc {}\nTarget: {}", env!("CARGO_PKG_VERSION"), session.target.triple());
+    if cli.verbose || cli.dry_run {
+        eprint!("{}", questions::introduction(session));
     }
-    if let Some(answer) = answer_question(session)? {
+    if let Some(answer) = questions::answer(session)? {
         files::write(STANDARD_STREAM.as_ref(), &[answer.as_bytes(), b"\n"].concat(), DATA)?;
     } else if cli.passes.check_rules {
         check_rules::run(session.files().map(|(path, _)| path))?;
-    } else if cli.inputs.is_empty() {
-        return if cli.verbose { Ok(0) } else { Err("no input files".into()) };
+    } else if cli.inputs.is_empty() && (session.inputs.is_empty() || !links(session)) {
+        return if cli.verbose || cli.dry_run { Ok(0) } else { Err("no input files".into()) };
+    } else if cli.dry_run {
+        dry_run::show(session)?;
     } else if cli.interpret || cli.run {
         return execute(session);
     } else if let Some(product) = Product::requested(session) {
@@ -63,16 +77,8 @@ fn run(session: &Session) -> Result<i32> {
     Ok(0)
 }
 
-/// For an option that only prints something.
-fn answer_question(session: &Session) -> Result<Option<OsString>> {
-    let cli = &session.cli;
-    Ok(if cli.print_libgcc_file_name {
-        Some(library::archive(session.target, cli.verbose)?.into())
-    } else if cli.passes.print_passes {
-        Some(minicc_backend::pass_names(&session.settings).join("\n").into())
-    } else {
-        cli.dumpmachine.then(|| session.target.triple().into())
-    })
+fn links(session: &Session) -> bool {
+    Product::requested(session).is_none() && !session.cli.interpret
 }
 
 fn translate_each(session: &Session, product: Product) -> Result {
@@ -93,31 +99,27 @@ fn for_each<T>(items: impl Iterator<Item = T>, action: impl FnMut(T) -> Result) 
 
 /// Links the program in `scratch`, copies it to `output`, and returns its path in `scratch`.
 fn link(session: &Session, scratch: &Path, output: Option<&Path>) -> Result<PathBuf> {
-    let mut words: Vec<OsString> = Vec::new();
-    for_each(session.inputs.iter().enumerate(), |(index, input)| {
-        match input {
-            Input::LinkerOption(option) => words.extend_from_slice(option),
-            Input::File(path, Language::Object) => {
-                path.metadata().map_err(cannot("read", path))?;
-                output.map_or(Ok(()), |output| files::protect([path.as_path()], output))?;
-                words.push(path.into());
-            }
-            Input::File(path, language) => {
-                // The linker's messages name the object, so it resembles the source.
-                let mut name = OsString::from(format!("{index}-"));
-                name.push(Product::Object.default_output(path));
-                let mut unit = Unit::new(session, path, *language);
-                unit.assemble(&scratch.join(&name))?;
-                output.map_or(Ok(()), |output| unit.prepare_to_write(output))?;
-                words.push(scratch.join(name).into());
-            }
+    if let Some(output) = output {
+        let libraries = link::named_libraries(session);
+        files::protect(
+            session.named_files().chain(libraries.iter().map(PathBuf::as_path)),
+            output,
+        )?;
+    }
+    for_each(session.files().enumerate(), |(index, (path, language))| {
+        if language == Language::Object {
+            return path.metadata().map(drop).map_err(cannot("read", path));
         }
-        Ok(())
+        let mut unit = Unit::new(session, path, language);
+        unit.assemble(&link::object_path(scratch, index, path))?;
+        output.map_or(Ok(()), |output| unit.prepare_to_write(output))
     })?;
     let program = scratch.join("a.out");
-    toolchain::link(session, &words, &program)?;
-    if let Some(output) = output {
-        files::write(output, &files::read(&program)?, EXECUTABLE)?;
+    link::run(session, scratch, &program)?;
+    // Asked only for its version or its options, the linker makes nothing.
+    if let Some(output) = output.filter(|_| program.exists()) {
+        let mode = if session.cli.link.relocatable { DATA } else { EXECUTABLE };
+        files::write(output, &files::read(&program)?, mode)?;
     }
     Ok(program)
 }
@@ -126,7 +128,7 @@ fn link(session: &Session, scratch: &Path, output: Option<&Path>) -> Result<Path
 fn execute(session: &Session) -> Result<i32> {
     let cli = &session.cli;
     if cli.interpret || session.target.is_gpu() {
-        let [(path, language @ (Language::C | Language::Ir))] =
+        let [(path, language @ (Language::C | Language::Preprocessed | Language::Ir))] =
             session.files().collect::<Vec<_>>()[..]
         else {
             return Err("running IR or a kernel takes one C or IR file".into());
@@ -142,5 +144,6 @@ fn execute(session: &Session) -> Result<i32> {
         return Err("--run needs an operating system: use -target arm, or --interpret".into());
     }
     let scratch = files::scratch_folder()?;
-    toolchain::emulate(&link(session, scratch.path(), cli.output.as_deref())?, &cli.arguments)
+    let program = link(session, scratch.path(), cli.output.as_deref())?;
+    toolchain::emulate(session, &program, link::is_dynamic(session))
 }

@@ -3,30 +3,32 @@
 use crate::error::{Result, cannot};
 use crate::session::Session;
 use crate::unit::Unit;
-use crate::{files, toolchain, tools};
+use crate::{cache, files, toolchain, tools};
 use minicc_backend::Target;
 use minicc_runtime::library::SOURCES;
+use std::env;
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+
+pub const ARCHIVE_NAME: &str = "libminicc.a";
+
+/// Where the archive is, or will be.
+pub fn path(target: Target) -> Result<PathBuf> {
+    let key = format!("{}-{:016x}", target.triple(), compiler_identity()?);
+    Ok(cache::folder()?.join(key).join(ARCHIVE_NAME))
+}
 
 pub fn archive(target: Target, verbose: bool) -> Result<PathBuf> {
     let gnu = toolchain::gnu(target).ok_or("GPU code links no runtime library")?;
-    let cache = dirs::cache_dir().ok_or("there is no cache directory; set XDG_CACHE_HOME")?;
-    let folder =
-        cache.join("minicc").join(format!("{}-{:016x}", target.triple(), compiler_identity()?));
-    let archive = folder.join("libminicc.a");
-    if !archive.exists() {
+    let archive = path(target)?;
+    cache::provide(&archive, || {
         let scratch = files::scratch_folder()?;
-        let built = scratch.path().join("libminicc.a");
+        let built = scratch.path().join(ARCHIVE_NAME);
         let objects = compile(target, verbose, scratch.path())?;
         tools::run(gnu.binutil("ar")?.arg("rcsD").arg(&built).args(objects), verbose)?;
-        fs::create_dir_all(&folder)
-            .map_err(cannot("create the cache (set XDG_CACHE_HOME to move it)", &folder))?;
-        // Compilers that race here write the same bytes, each in one step.
-        files::write(&archive, &files::read(&built)?, files::DATA)?;
-    }
+        files::read(&built)
+    })?;
     Ok(archive)
 }
 
@@ -48,6 +50,8 @@ fn compile(target: Target, verbose: bool, folder: &Path) -> Result<Vec<PathBuf>>
         ["-target", target.triple(), "-O2", "-ffreestanding", "-ffunction-sections", "-I"];
     let mut words: Vec<OsString> = options.map(Into::into).into();
     words.push(folder.into());
+    // Shared libraries link it too.
+    words.extend((target == Target::ArmLinux).then(|| "-fPIC".into()));
     words.extend(verbose.then(|| "-v".into()));
     words.extend(
         SOURCES
@@ -55,7 +59,11 @@ fn compile(target: Target, verbose: bool, folder: &Path) -> Result<Vec<PathBuf>>
             .filter(|(name, _)| name.ends_with(".c") || name.ends_with(".s"))
             .map(|(name, _)| folder.join(name).into()),
     );
-    let session = Session::parse(words.into_iter())?;
+    let mut session = Session::parse(words.into_iter())?;
+    // It passes no enumerations, so it suits programs with either size of them.
+    session.settings.short_enums = None;
+    // A debugger needs this to step over a call, and would step into it if it had lines.
+    session.settings.describe_frames = true;
     let objects = session.files().map(|(source, language)| {
         let object = source.with_extension("o");
         Unit::new(&session, source, language).assemble(&object).map(|()| object)

@@ -12,7 +12,7 @@ static ALLOCATOR: Counted<heap::Allocator> = Counted(heap::Allocator);
 
 fn main() -> ExitCode {
     // Exiting from the thread saves unmapping its stack.
-    let work = || std::process::exit(minicc::main(std::env::args_os().skip(1)));
+    let work = || std::process::exit(minicc::main(std::env::args_os()));
     match std::thread::Builder::new().stack_size(DEEP_STACK).spawn(work) {
         Ok(thread) => std::panic::resume_unwind(thread.join().expect_err("only a panic returns")),
         Err(error) => {

@@ -1,13 +1,14 @@
 //! What the command line means: the target, the front end's options, and each input's kind.
 
-use crate::cli::{Cli, in_order, placed};
+use crate::cli::{Cli, CodeOptions, in_order, placed};
 use crate::error::Result;
 use crate::features::Features;
 use crate::files::STANDARD_STREAM;
-use crate::{spelling, toolchain};
+use crate::spelling::{self, CommandLine};
+use crate::{toolchain, warnings};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
-use minicc_backend::{Level, Settings, Target};
-use minicc_frontend::{Headers, MacroOption, Platform, Standard};
+use minicc_backend::{Level, Placement, Settings, Target};
+use minicc_frontend::{DebugLevel, Headers, MacroOption, Platform, Standard};
 use minicc_runtime::headers::{GPU_HEADERS, HEADERS};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -20,27 +21,45 @@ pub struct Session {
     pub settings: Settings,
     /// Files and linker options, whose order matters to the linker.
     pub inputs: Vec<Input>,
+    response_files: Vec<PathBuf>,
 }
 
 pub enum Input {
     File(PathBuf, Language),
-    LinkerOption(Vec<OsString>),
+    /// What follows `-l`.
+    Library(OsString),
+    LinkerWord(OsString),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     C,
+    /// C that has been through the preprocessor.
+    Preprocessed,
     Ir,
     Assembly,
+    /// Assembly that goes through the preprocessor first.
+    AssemblyWithMacros,
     /// Anything else goes to the linker.
     Object,
+}
+
+impl Language {
+    /// Whether it goes through the optimizer and the back end.
+    pub fn is_compiled(self) -> bool {
+        matches!(self, Self::C | Self::Preprocessed | Self::Ir)
+    }
+
+    pub fn has_macros(self) -> bool {
+        matches!(self, Self::C | Self::Preprocessed | Self::AssemblyWithMacros)
+    }
 }
 
 impl Session {
     pub fn parse(words: impl Iterator<Item = OsString>) -> Result<Self> {
         let mut command = Cli::command();
         command.build();
-        let words = spelling::regularize(words, &command)?;
+        let CommandLine { words, response_files } = spelling::regularize(words, &command)?;
         let matches = command.try_get_matches_from(words).map_err(|error| {
             if !error.use_stderr() {
                 error.exit();
@@ -50,7 +69,7 @@ impl Session {
             text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().to_owned()
         })?;
         let cli = Cli::from_arg_matches(&matches)?;
-        let target = Target::parse(&cli.code.target, cli.code.mcpu.as_deref())?;
+        let target = target(&cli.code)?;
         let level = match cli.code.level.as_deref() {
             None => Level::default_for(target),
             Some("0") => Level::O0,
@@ -59,7 +78,8 @@ impl Session {
             Some(_) => Level::O2,
         };
         let (inputs, settings) = (inputs(&cli, &matches)?, Settings::new(target, level));
-        let mut session = Self { cli, target, features: Features::default(), settings, inputs };
+        let mut session =
+            Self { cli, target, features: Features::default(), settings, inputs, response_files };
         session.configure_front_end(&matches)?;
         session.configure_back_end()?;
         Ok(session)
@@ -68,8 +88,34 @@ impl Session {
     pub fn files(&self) -> impl Iterator<Item = (&Path, Language)> {
         self.inputs.iter().filter_map(|input| match input {
             Input::File(path, language) => Some((path.as_path(), *language)),
-            Input::LinkerOption(_) => None,
+            _ => None,
         })
+    }
+
+    /// The files that the command line says to read, which no output may replace.
+    pub fn named_files(&self) -> impl Iterator<Item = &Path> {
+        let Cli { link, source, kernel, .. } = &self.cli;
+        let others = [&self.response_files, &link.script, &source.include].into_iter().flatten();
+        let others = others.chain(&kernel.other_code).map(PathBuf::as_path);
+        self.files().map(|(path, _)| path).chain(others).chain(link.specs.iter().map(Path::new))
+    }
+
+    /// Code for a shared library has to be position-independent, so that need not be said twice.
+    fn placement(&self) -> Result<Placement> {
+        let link = &self.cli.link;
+        let needed = match (link.shared, link.pie) {
+            (true, _) => Placement::SharedLibrary,
+            (_, true) => Placement::MovableProgram,
+            _ => Placement::Fixed,
+        };
+        match self.features.placement.unwrap_or(needed) {
+            // A GPU's code is position-independent anyway.
+            _ if self.target.is_gpu() => Ok(Placement::Fixed),
+            placement if placement == Placement::Fixed || self.target == Target::ArmLinux => {
+                Ok(placement)
+            }
+            _ => Err("position-independent code needs Linux's loader; bare metal has none".into()),
+        }
     }
 
     fn configure_front_end(&mut self, matches: &ArgMatches) -> Result {
@@ -82,6 +128,7 @@ impl Session {
         in_order(given.chain(implied))
             .into_iter()
             .try_for_each(|switch| self.features.apply(switch))?;
+        self.settings.placement = self.placement()?;
         let (optimize, macros, headers) =
             (self.settings.level != Level::O0, self.macros(matches), self.headers());
         let (source, options) = (&self.cli.source, &mut self.features.language);
@@ -97,21 +144,25 @@ impl Session {
         options.macros = macros;
         options.forced_includes = source.include.clone();
         options.headers = headers;
+        options.short_enums =
+            self.features.short_enums.unwrap_or(self.target == Target::ArmBareMetal);
+        options.debug = match self.cli.code.debug.as_deref() {
+            None | Some("0") => DebugLevel::None,
+            Some("1") => DebugLevel::Lines,
+            _ if self.target.is_gpu() => DebugLevel::Lines,
+            _ => DebugLevel::Full,
+        };
+        options.variables_in_memory = options.debug == DebugLevel::Full && !optimize;
         options.warnings.silent = source.no_warnings;
-        for switch in &source.warnings {
-            // As in gcc, switching off a warning that does not exist is harmless.
-            if !options.warnings.apply(switch) && !switch.starts_with("no-") && !source.no_warnings
-            {
-                eprintln!("minicc: warning: unknown warning option '-W{switch}'");
-            }
-        }
-        Ok(())
+        warnings::apply(&source.warnings, &mut options.warnings)
     }
 
     fn configure_back_end(&mut self) -> Result {
         let (passes, settings) = (&self.cli.passes, &mut self.settings);
         settings.function_sections = self.features.function_sections;
         settings.data_sections = self.features.data_sections;
+        settings.describe_frames = self.features.language.debug != DebugLevel::None;
+        settings.short_enums = Some(self.features.language.short_enums);
         settings.promote_half = self.cli.code.mhalf.is_some();
         settings.note_locations = self.cli.run;
         settings.verify_each = passes.verify_each;
@@ -143,6 +194,13 @@ impl Session {
         if self.settings.level == Level::Os {
             own.push("__OPTIMIZE_SIZE__".into());
         }
+        let placement = self.settings.placement;
+        let others = [
+            (placement != Placement::Fixed, &["__PIC__=2", "__pic__=2"][..]),
+            (placement == Placement::MovableProgram, &["__PIE__=2", "__pie__=2"]),
+            (self.cli.link.pthread, &["_REENTRANT"]),
+        ];
+        own.extend(others.iter().filter(|it| it.0).flat_map(|it| it.1).map(|&name| name.into()));
         let source = &self.cli.source;
         let defined = placed(matches, "define", &source.define)
             .map(|(at, text)| (at, MacroOption::Define(text.clone())));
@@ -159,19 +217,37 @@ impl Session {
             system_dirs: source.isystem.clone(),
             ..Headers::default()
         };
-        if source.nostdinc {
-            return headers;
+        let toolchain = toolchain::gnu(self.target).filter(|_| !source.nostdinc);
+        let sysroot = source.sysroot.clone().filter(|_| !source.nostdinc);
+        if !source.nostdinc {
+            headers.embedded = if self.target.is_gpu() { GPU_HEADERS } else { HEADERS };
         }
-        headers.embedded = if self.target.is_gpu() { GPU_HEADERS } else { HEADERS };
-        if let Some(root) = source.sysroot.clone() {
-            headers.library_dirs =
-                Some(Arc::new(move || vec![root.join("usr/include"), root.join("include")]));
-        } else if let Some(toolchain) = toolchain::gnu(self.target) {
-            headers.library_dirs = Some(Arc::new(|| toolchain.header_dirs()));
-            headers.missing_library_hint = Some(toolchain.missing_library());
+        if sysroot.is_none() {
+            headers.missing_library_hint = toolchain.map(|toolchain| toolchain.missing_library());
         }
+        let last = source.idirafter.clone();
+        let is_nano = self.cli.link.specs.iter().any(|specs| specs.ends_with("nano.specs"));
+        headers.library_dirs = Some(Arc::new(move || {
+            let library = match &sysroot {
+                Some(root) => vec![root.join("usr/include"), root.join("include")],
+                None => toolchain.map_or_else(Vec::new, |toolchain| toolchain.header_dirs()),
+            };
+            // The small newlib has structures of its own, which one header configures.
+            let nano =
+                library.iter().flat_map(|dir| ["newlib-nano", "nano"].map(|name| dir.join(name)));
+            let nano = nano.filter(|dir| is_nano && dir.is_dir()).collect();
+            [nano, library, last.clone()].concat()
+        }));
         headers
     }
+}
+
+/// Makefiles that were written for `arm-none-eabi-gcc` name the chip, and no target.
+fn target(code: &CodeOptions) -> Result<Target> {
+    let (cpu, architecture) = (code.mcpu.as_deref(), code.march.as_deref());
+    let is_microcontroller = cpu == Some("cortex-m3") || architecture == Some("armv7-m");
+    let usual = if is_microcontroller { Target::ArmBareMetal.triple() } else { "arm" };
+    Ok(Target::parse(code.target.as_deref().unwrap_or(usual), cpu)?)
 }
 
 fn check_pass_names(names: &[String], known: impl Fn() -> Vec<&'static str>) -> Result {
@@ -204,13 +280,10 @@ fn inputs(cli: &Cli, matches: &ArgMatches) -> Result<Vec<Input>> {
             Input::File(path.clone(), language(path, named.map(|(_, name)| name.as_str()))?),
         ));
     }
-    for (id, option, values) in [
-        ("libraries", "-l", &cli.link.libraries),
-        ("linker_words", "-Xlinker", &cli.link.linker_words),
-    ] {
-        let words = |value: &OsString| Input::LinkerOption(vec![option.into(), value.clone()]);
-        inputs.extend(placed(matches, id, values).map(|(at, value)| (at, words(value))));
-    }
+    let libraries = placed(matches, "libraries", &cli.link.libraries);
+    inputs.extend(libraries.map(|(at, name)| (at, Input::Library(name.clone()))));
+    let words = placed(matches, "linker_words", &cli.link.linker_words);
+    inputs.extend(words.map(|(at, word)| (at, Input::LinkerWord(word.clone()))));
     Ok(in_order(inputs.into_iter()))
 }
 
@@ -221,11 +294,12 @@ fn language(path: &Path, named: Option<&str>) -> Result<Language> {
         Err(format!("'{}' is {what}, which minicc does not compile", path.display()).into())
     };
     match named.filter(|&name| name != "none").or(extension) {
-        Some("c" | "cpp-output" | "i" | "h" | "cu" | "hip") => Ok(Language::C),
+        Some("c" | "c-header" | "h" | "cu" | "hip") => Ok(Language::C),
+        Some("cpp-output" | "i") => Ok(Language::Preprocessed),
         Some("ir") => Ok(Language::Ir),
         Some("assembler" | "s") => Ok(Language::Assembly),
         Some("C" | "c++" | "cc" | "cpp" | "cxx" | "hpp") => refuse("C++"),
-        Some("S" | "sx") => refuse("assembly for the preprocessor"),
+        Some("assembler-with-cpp" | "S" | "sx") => Ok(Language::AssemblyWithMacros),
         None if path == STANDARD_STREAM => Ok(Language::C),
         _ => Ok(Language::Object),
     }

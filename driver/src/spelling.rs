@@ -3,72 +3,148 @@
 //! C compilers take long options after one dash, never bundle short ones, and read more words from
 //! `@file`. Afterwards each option is one word, `--name=value` or `-n=value`.
 
-use crate::error::{Result, cannot};
+use crate::error::{Error, Result, cannot};
+use crate::features;
+use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Long options whose value may follow with no space or `=`.
-const JOINED: &[&str] = &["iquote", "isystem", "MF", "MQ", "MT"];
+const JOINED: &[&str] = &["idirafter", "iquote", "isystem", "MF", "MQ", "MT"];
+
+/// A response file may name others, and one that names itself must not go on for ever.
+const MAX_RESPONSE_FILES: usize = 2000;
+
+pub struct CommandLine {
+    pub words: Vec<OsString>,
+    pub response_files: Vec<PathBuf>,
+}
 
 pub fn regularize(
     words: impl Iterator<Item = OsString>,
     command: &clap::Command,
-) -> Result<Vec<OsString>> {
+) -> Result<CommandLine> {
     let mut words = words.peekable();
-    let mut expanded = Vec::new();
-    while let Some(word) = words.next_if(|word| word != "--") {
-        match word.as_bytes().strip_prefix(b"@") {
-            Some(path) => expanded.extend(response_file(OsStr::from_bytes(path).as_ref())?),
-            None => expanded.push(word),
-        }
-    }
+    let own = std::iter::from_fn(|| words.next_if(|word| word != "--")).collect();
+    let mut response_files = Vec::new();
+    let mut rest = expand(own, &mut response_files)?;
     let mut regular = vec![command.get_name().into()];
-    let mut expanded = expanded.into_iter();
-    while let Some(word) = expanded.next() {
+    while let Some(word) = rest.pop_front() {
         match word.as_bytes() {
-            [b'-', b'W', b'l', b',', list @ ..] => {
-                regular.extend(
-                    list.split(|&byte| byte == b',').map(|word| with_value("--Xlinker", word)),
-                );
+            [b'-', b'W', b'l', b',', list @ ..] => regular.extend(passed_on("--Xlinker", list)),
+            [b'-', b'W', b'a', b',', list @ ..] => regular.extend(passed_on("--Xassembler", list)),
+            [b'-', b'W', b'p', b',', list @ ..] => {
+                preprocessor_words(list).into_iter().rev().for_each(|word| rest.push_front(word))
             }
-            b"-O" => regular.push("-O1".into()),
-            b"-W" => regular.push("-Wextra".into()),
-            b"-ansi" => regular.push("--std=c89".into()),
-            [b'-', b'g', b'0'..=b'3']
-            | [b'-', b'g', b'g', b'd', b'b', ..]
-            | [b'-', b'g', b'd', b'w', b'a', b'r', b'f', ..] => {
-                regular.push("-g".into());
+            // The linker's own options, which gcc takes too.
+            b"-e" | b"-u" | b"-z" => {
+                let value = value_after(&word, &mut rest)?;
+                regular.extend([word, value].map(|word| with_value("--Xlinker", word.as_bytes())));
             }
-            [b'-', _, ..] => regular.push(option(&word, &mut expanded, command)?),
+            joined @ ([b'-', b'u', b'_', ..] | b"-s") => {
+                regular.push(with_value("--Xlinker", joined))
+            }
+            other if let Some(usual) = synonym(other) => regular.push(usual.into()),
+            [b'-', _, ..] => regular.push(option(&word, &mut rest, command)?),
             _ => regular.push(word),
         }
     }
     regular.extend(words);
-    Ok(regular)
+    Ok(CommandLine { words: regular, response_files })
+}
+
+fn synonym(word: &[u8]) -> Option<&'static str> {
+    Some(match str::from_utf8(word).ok()? {
+        "-###" => "--dry-run",
+        "-O" => "-O1",
+        "-W" => "-Wextra",
+        "-ansi" => "--std=c89",
+        "-pedantic" => "-Wpedantic",
+        "-g" | "-ggdb" | "-ggdb2" | "-ggdb3" | "-gdwarf" | "-gdwarf-2" | "-gdwarf-3"
+        | "-gdwarf-4" | "-gdwarf-5" => "-g2",
+        "-ggdb1" | "-gline-tables-only" => "-g1",
+        "-ggdb0" => "-g0",
+        _ => return None,
+    })
+}
+
+fn passed_on(option: &str, list: &[u8]) -> impl Iterator<Item = OsString> {
+    list.split(|&byte| byte == b',').map(move |word| with_value(option, word))
+}
+
+/// The preprocessor is no separate program, so its options are minicc's. But its `-MD` names the file.
+fn preprocessor_words(list: &[u8]) -> Vec<OsString> {
+    let mut words = Vec::new();
+    for word in list.split(|&byte| byte == b',') {
+        words.push(OsStr::from_bytes(word).into());
+        words.extend(matches!(word, b"-MD" | b"-MMD").then(|| "-MF".into()));
+    }
+    words
+}
+
+/// Replaces each `@file` by the words in it.
+fn expand(mut pending: VecDeque<OsString>, read: &mut Vec<PathBuf>) -> Result<VecDeque<OsString>> {
+    let mut expanded = VecDeque::new();
+    while let Some(word) = pending.pop_front() {
+        let Some(path) = word.as_bytes().strip_prefix(b"@") else {
+            expanded.push_back(word);
+            continue;
+        };
+        let path = Path::new(OsStr::from_bytes(path));
+        if read.len() == MAX_RESPONSE_FILES {
+            return Err(format!("the response file '{}' names itself", path.display()).into());
+        }
+        response_file(path)?.into_iter().rev().for_each(|word| pending.push_front(word));
+        read.push(path.into());
+    }
+    Ok(expanded)
 }
 
 fn response_file(path: &Path) -> Result<Vec<OsString>> {
     let text = std::fs::read(path).map_err(cannot("read", path))?;
-    let text: Vec<_> = text.into_iter().filter(|&byte| byte != b'\r').collect();
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text[..] {
+        return Err(format!("'{}' is in UTF-16; save it as UTF-8", path.display()).into());
+    }
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+    let text: Vec<_> = text.iter().copied().filter(|&byte| byte != b'\r').collect();
     let words = shlex::bytes::split(&text)
         .ok_or_else(|| format!("'{}' has an unclosed quote", path.display()))?;
     Ok(words.iter().map(|word| OsStr::from_bytes(word).into()).collect())
 }
 
+fn value_after(option: &OsStr, rest: &mut VecDeque<OsString>) -> Result<OsString> {
+    Ok(rest.pop_front().ok_or_else(|| format!("'{}' needs a value", option.display()))?)
+}
+
+/// The error for an option that nothing knows. It offers the nearest of the `known`.
+pub fn unknown_option(typed: &str, known: impl Iterator<Item = String>) -> Error {
+    /// A slip of the fingers changes about one letter in this many.
+    const LETTERS_PER_SLIP: usize = 4;
+    let (name, value) = typed.split_at(typed.find('=').unwrap_or(typed.len()));
+    let name = name.strip_prefix('-').filter(|it| it.starts_with('-')).unwrap_or(name);
+    let nearest = known
+        .filter(|it| it != name && it.len().abs_diff(name.len()) <= it.len() / LETTERS_PER_SLIP)
+        .map(|it| (strsim::osa_distance(&it.to_lowercase(), &name.to_lowercase()), it))
+        .filter(|(distance, it)| *distance <= it.len() / LETTERS_PER_SLIP)
+        .min();
+    let hint = nearest.map(|(_, it)| format!("; did you mean '{it}{value}'?"));
+    format!("unknown option '{typed}'{}", hint.unwrap_or_default()).into()
+}
+
 fn option(
     word: &OsStr,
-    rest: &mut impl Iterator<Item = OsString>,
+    rest: &mut VecDeque<OsString>,
     command: &clap::Command,
 ) -> Result<OsString> {
-    let (name, takes_value, attached) = recognize(&word.as_bytes()[1..], command)
-        .ok_or_else(|| format!("unknown option '{}'", word.display()))?;
+    let Some((name, takes_value, attached)) = recognize(&word.as_bytes()[1..], command) else {
+        let long = command.get_arguments().filter_map(|argument| argument.get_long());
+        let known = long.map(|name| format!("-{name}")).chain(features::spellings());
+        return Err(unknown_option(&word.to_string_lossy(), known));
+    };
     Ok(match attached {
         Some(value) => with_value(&name, value),
-        None if takes_value => {
-            let value = rest.next().ok_or_else(|| format!("'{}' needs a value", word.display()))?;
-            with_value(&name, value.as_bytes())
-        }
+        None if takes_value => with_value(&name, value_after(word, rest)?.as_bytes()),
         None => name.into(),
     })
 }
@@ -79,8 +155,11 @@ fn recognize<'w>(
     command: &clap::Command,
 ) -> Option<(String, bool, Option<&'w [u8]>)> {
     let long_word = word.strip_prefix(b"-").unwrap_or(word);
-    let long = command.get_arguments().find_map(|argument| {
-        let name = argument.get_long()?;
+    let mut names = command.get_arguments().flat_map(|argument| {
+        let aliases = argument.get_all_aliases().into_iter().flatten();
+        argument.get_long().into_iter().chain(aliases).map(move |name| (argument, name))
+    });
+    let long = names.find_map(|(argument, name)| {
         let attached = match long_word.strip_prefix(name.as_bytes())? {
             [] => None,
             [b'=', value @ ..] => Some(value),

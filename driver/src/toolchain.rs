@@ -1,9 +1,10 @@
-//! The programs that take over from assembly: binutils and gcc's linking for ARM, LLVM's for a GPU.
+//! The outside toolchains: binutils, gcc and its C library for ARM, and LLVM's assembler for a GPU.
 
 use crate::error::{Result, cannot};
-use crate::session::Session;
-use crate::{library, tools};
+use crate::session::{Language, Session};
+use crate::tools;
 use minicc_backend::Target;
+use minicc_frontend::DebugLevel;
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -11,10 +12,10 @@ use std::process::Command;
 
 /// A GNU cross toolchain, named as its programs and Debian's packages are.
 pub struct Gnu {
-    triple: &'static str,
+    pub triple: &'static str,
     library_package: &'static str,
     /// Selects the instructions in the assembler, and the libraries in gcc.
-    machine: &'static str,
+    pub machine: &'static str,
     /// Libraries that serve every architecture keep their headers here.
     shared_headers: Option<&'static str>,
 }
@@ -42,12 +43,12 @@ impl Gnu {
         tools::command(&format!("{}-{name}", self.triple), &format!("binutils-{}", self.triple))
     }
 
-    fn gcc(&self) -> Result<Command> {
+    pub fn gcc(&self) -> Result<Command> {
         tools::command(&format!("{}-gcc", self.triple), &format!("gcc-{}", self.triple))
     }
 
     /// The directory that holds the C library's `lib` and `include`.
-    fn library_root(&self) -> Option<PathBuf> {
+    pub fn library_root(&self) -> Option<PathBuf> {
         self.usual_library_root().or_else(|| self.library_root_by_asking())
     }
 
@@ -80,7 +81,13 @@ impl Gnu {
     }
 }
 
-pub fn assemble(session: &Session, assembly: &Path, object: &Path) -> Result {
+/// `source` is the language that the assembly came from.
+pub fn assembler(
+    session: &Session,
+    source: Language,
+    assembly: &Path,
+    object: &Path,
+) -> Result<Command> {
     let target = session.target;
     let mut command;
     if let Some(gnu) = gnu(target) {
@@ -92,55 +99,31 @@ pub fn assemble(session: &Session, assembly: &Path, object: &Path) -> Result {
         command.args(["-filetype=obj", "-triple", target.triple(), "-mcpu", target.cpu()]);
     }
     command.args(session.cli.source.include_dirs.iter().flat_map(|dir| [Path::new("-I"), dir]));
-    tools::run(command.arg(assembly).arg("-o").arg(object), session.cli.verbose)
-}
-
-/// `inputs` are objects, libraries and the options among them.
-pub fn link(session: &Session, inputs: &[OsString], output: &Path) -> Result {
-    let mut command;
-    if let Some(gnu) = gnu(session.target) {
-        command = gcc_for_linking(session, gnu)?;
-        // gcc adds libgcc and the C library last, so our routines are found first.
-        command.args(inputs).arg(library::archive(session.target, session.cli.verbose)?);
-    } else {
-        command = tools::command("ld.lld", "lld-22")?;
-        command
-            .args(["-shared", "--no-undefined"])
-            .args(inputs.iter().filter(|&word| word != "-Xlinker"));
+    // Compiled code describes its own lines.
+    if session.features.language.debug != DebugLevel::None && !source.is_compiled() {
+        command.arg(if target.is_gpu() { "-g" } else { "--gdwarf-4" });
     }
-    let options = &session.cli.link;
-    command.args(options.library_dirs.iter().flat_map(|dir| [Path::new("-L"), dir]));
-    command.args(options.script.iter().flat_map(|script| [Path::new("-T"), script]));
-    tools::run(command.arg("-o").arg(output), session.cli.verbose)
-}
-
-fn gcc_for_linking(session: &Session, gnu: &Gnu) -> Result<Command> {
-    let (options, sysroot) = (&session.cli.link, &session.cli.source.sysroot);
-    let mut command = gnu.gcc()?;
-    if !options.nostdlib && sysroot.is_none() && gnu.library_root().is_none() {
-        return Err(gnu.missing_library().into());
-    }
-    command.args([gnu.machine, "-mthumb", "-mfloat-abi=soft", "-static"]);
-    command
-        .args(options.nostdlib.then_some("-nostdlib"))
-        .args(options.nostartfiles.then_some("-nostartfiles"));
-    command.args(options.specs.iter().map(|specs| format!("--specs={specs}")));
-    if let Some(root) = sysroot {
-        // Debian's gcc looks in its own directories before the sysroot's, unless told otherwise.
-        command
-            .arg("--sysroot")
-            .arg(root)
-            .arg("-B")
-            .arg(root.join("usr/lib"))
-            .arg("-B")
-            .arg(root.join("lib"));
-    }
+    command.args(&session.cli.code.assembler_words).arg(assembly).arg("-o").arg(object);
     Ok(command)
 }
 
 /// Runs an ARM Linux program, and returns its exit status as a shell would.
-pub fn emulate(program: &Path, arguments: &[OsString]) -> Result<i32> {
+pub fn emulate(session: &Session, program: &Path, is_dynamic: bool) -> Result<i32> {
     let mut qemu = tools::command("qemu-arm", "qemu-user")?;
+    if is_dynamic {
+        // The loader and the C library lie under that root, and the user's own libraries where
+        // the linker found them.
+        let root =
+            session.cli.source.sysroot.clone().or_else(|| gnu(session.target)?.library_root());
+        qemu.args(root.iter().flat_map(|root| [Path::new("-L"), root]));
+        let beside = session.files().filter_map(|(path, _)| path.parent());
+        let folders = session.cli.link.library_dirs.iter().map(PathBuf::as_path).chain(beside);
+        let folders = folders.map(|folder| Path::new(".").join(folder));
+        let mut variable = OsString::from("LD_LIBRARY_PATH=");
+        variable.push(std::env::join_paths(folders)?);
+        qemu.arg("-E").arg(variable);
+    }
+    let arguments = &session.cli.arguments;
     let status =
         qemu.arg(program).args(arguments).status().map_err(cannot("run", Path::new("qemu-arm")))?;
     Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1))

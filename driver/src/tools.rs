@@ -2,13 +2,15 @@
 
 use crate::error::{Error, Result, cannot};
 use minicc_mid::meter::measure;
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Debian installs these as `llvm-mc-22`, and the plain name may be a much older version.
 const LLVM_TOOLS: &[&str] =
-    &["FileCheck", "clang", "ld.lld", "llvm-mc", "llvm-objdump", "llvm-readelf"];
+    &["FileCheck", "clang", "ld.lld", "llvm-dwarfdump", "llvm-mc", "llvm-objdump", "llvm-readelf"];
 
 /// LLVM 17 is the first to know gfx942.
 const LLVM_VERSIONS: RangeInclusive<u32> = 17..=40;
@@ -47,7 +49,7 @@ pub fn missing(what: &str, package: &str) -> String {
 /// Runs a command, whose messages go straight to the user.
 pub fn run(command: &mut Command, verbose: bool) -> Result {
     if verbose {
-        eprintln!("{command:?}");
+        show(command);
     }
     let program = PathBuf::from(command.get_program());
     let name = program.file_name().unwrap_or_default().to_string_lossy();
@@ -57,6 +59,13 @@ pub fn run(command: &mut Command, verbose: bool) -> Result {
     } else {
         Err(Error::from(format!("{} failed ({status})", program.display())))
     }
+}
+
+/// Prints a command as a shell would take it.
+pub fn show(command: &Command) {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let line = shlex::bytes::Quoter::new().allow_nul(true).join(words.map(OsStr::as_bytes));
+    eprintln!(" {}", String::from_utf8_lossy(&line.unwrap_or_default()));
 }
 
 /// What a command prints, if it succeeds.

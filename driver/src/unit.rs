@@ -1,19 +1,22 @@
 //! One input file on its way through the front end, the back end and the assembler.
 
 use crate::error::{Error, Result};
-use crate::files::{self, DATA, STANDARD_STREAM};
+use crate::files::{self, DATA, STANDARD_INPUT_NAME, STANDARD_STREAM};
 use crate::session::{Language, Session};
-use crate::{dependencies, explain, toolchain};
+use crate::{dependencies, explain, toolchain, tools};
 use minicc_backend::Settings;
-use minicc_frontend::{Compiled, Diagnostic, Listing, Origin, Outcome, SourceMap};
+use minicc_frontend::{Compiled, Diagnostic, Listing, Options, Origin, Outcome, SourceMap};
 use minicc_mid::ir::{self, Module};
 use minicc_mid::text;
+use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 /// What can be made of one input alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Product {
+    /// For make.
+    Rule,
     Preprocessed,
     Diagnostics,
     /// The code after the passes that were named.
@@ -28,6 +31,7 @@ impl Product {
     pub fn requested(session: &Session) -> Option<Self> {
         let (cli, passes) = (&session.cli, &session.cli.passes);
         let requests = [
+            (cli.rule.is_product(), Self::Rule),
             (cli.preprocess, Self::Preprocessed),
             (session.features.syntax_only, Self::Diagnostics),
             (passes.stop_after.is_some() || !passes.run_pass.is_empty(), Self::Stage),
@@ -66,16 +70,19 @@ impl<'a> Unit<'a> {
     }
 
     pub fn translate(&mut self, product: Product, output: &Path) -> Result {
-        let contents = match (product, self.language) {
-            (Product::Preprocessed, Language::C) => self.preprocess()?,
-            (Product::Diagnostics, Language::C | Language::Ir) => return self.parse().map(drop),
-            (Product::Ir, Language::C | Language::Ir) => {
-                text::print(&self.optimize()?.module).into()
+        let language = self.language;
+        let contents = match product {
+            Product::Rule if language.has_macros() => {
+                self.preprocess()?;
+                let path = self.session.cli.rule.rule_file.as_deref().unwrap_or(output);
+                return self.write_rule(path, &Product::Object.default_output(self.path));
             }
-            (Product::Stage | Product::Assembly, Language::C | Language::Ir) => {
-                self.compile()?.into()
-            }
-            (Product::Object, Language::C | Language::Ir | Language::Assembly) => {
+            Product::Preprocessed if language.has_macros() => self.preprocess()?,
+            Product::Assembly if language == Language::AssemblyWithMacros => self.preprocess()?,
+            Product::Diagnostics if language.is_compiled() => return self.parse().map(drop),
+            Product::Ir if language.is_compiled() => text::print(&self.optimize()?.module).into(),
+            Product::Stage | Product::Assembly if language.is_compiled() => self.compile()?.into(),
+            Product::Object if language != Language::Object => {
                 let scratch = files::scratch_folder()?;
                 let object = scratch.path().join("unit.o");
                 self.assemble(&object)?;
@@ -96,33 +103,60 @@ impl<'a> Unit<'a> {
     /// Makes sure that `output` is not a file that was read, and writes make's rule for it.
     pub fn prepare_to_write(&self, output: &Path) -> Result {
         self.protect(output)?;
-        let options = &self.session.cli.source;
-        if !options.dependencies && !options.user_dependencies {
+        let options = &self.session.cli.rule;
+        // As in gcc, a file that no preprocessor reads gets no rule.
+        if !options.is_by_product() || matches!(self.language, Language::Assembly) {
             return Ok(());
         }
         let object = Product::Object.default_output(self.path);
         let target = if output == STANDARD_STREAM { &object } else { output };
-        let path = options.rule_file.clone().unwrap_or_else(|| target.with_extension("d"));
-        self.protect(&path)?;
-        files::write(&path, &dependencies::rule(options, target, &self.sources), DATA)
+        self.write_rule(options.rule_file.as_ref().unwrap_or(&target.with_extension("d")), target)
+    }
+
+    fn write_rule(&self, path: &Path, target: &Path) -> Result {
+        self.protect(path)?;
+        files::write(path, &dependencies::rule(&self.session.cli.rule, target, &self.sources), DATA)
     }
 
     pub fn protect(&self, output: &Path) -> Result {
         let read = self.sources.files().filter(|(_, origin)| *origin != Origin::BuiltIn);
-        files::protect(
-            self.session.files().map(|(path, _)| path).chain(read.map(|(path, _)| path)),
-            output,
-        )
+        files::protect(self.session.named_files().chain(read.map(|(path, _)| path)), output)
     }
 
     /// `object` is in a scratch folder, where the assembly can go too.
     pub fn assemble(&mut self, object: &Path) -> Result {
-        if self.language == Language::Assembly {
-            return toolchain::assemble(self.session, self.path, object);
+        let assembly = self.assembly_path(object);
+        match self.language {
+            Language::Assembly => {}
+            Language::AssemblyWithMacros => files::write(&assembly, &self.preprocess()?, DATA)?,
+            _ => files::write(&assembly, self.compile()?.as_bytes(), DATA)?,
         }
-        let assembly = object.with_extension("s");
-        files::write(&assembly, self.compile()?.as_bytes(), DATA)?;
-        toolchain::assemble(self.session, &assembly, object)
+        let mut assembler = toolchain::assembler(self.session, self.language, &assembly, object)?;
+        tools::run(&mut assembler, self.session.cli.verbose)
+    }
+
+    /// What the assembler reads to make `object`.
+    pub fn assembly_path(&self, object: &Path) -> PathBuf {
+        if self.language == Language::Assembly {
+            self.path.into()
+        } else {
+            object.with_extension("s")
+        }
+    }
+
+    /// The front end's options, as they apply to this kind of input.
+    fn options(&self) -> Cow<'a, Options> {
+        let mut options = Cow::Borrowed(&self.session.features.language);
+        match self.language {
+            Language::AssemblyWithMacros => options.to_mut().is_assembly = true,
+            // They have had their effect, and a second one could differ.
+            Language::Preprocessed => {
+                options.to_mut().macros.clear();
+                options.to_mut().forced_includes.clear();
+            }
+            _ => {}
+        }
+        options
     }
 
     /// Runs `main`, and returns its exit status.
@@ -143,7 +177,7 @@ impl<'a> Unit<'a> {
             (false, true) => Listing::Plain,
             (false, false) => Listing::WithLineMarkers,
         };
-        let (text, options) = (files::read(self.path)?, &self.session.features.language);
+        let (text, options) = (files::read(self.path)?, &self.options());
         let outcome =
             minicc_frontend::preprocess(self.name(), text, options, listing, &mut self.sources);
         self.accept(outcome)
@@ -155,8 +189,8 @@ impl<'a> Unit<'a> {
         if self.session.cli.passes.explain.is_some() {
             self.listing = String::from_utf8_lossy(&bytes).into();
         }
-        if self.language == Language::C {
-            let options = &self.session.features.language;
+        if self.language != Language::Ir {
+            let options = &self.options();
             let outcome = minicc_frontend::compile(self.name(), bytes, options, &mut self.sources);
             return self.accept(outcome);
         }
@@ -165,8 +199,9 @@ impl<'a> Unit<'a> {
             .sources
             .add_file(self.name(), source.as_bytes().into())
             .ok_or("the input is too large")?;
-        let module = text::parse(&source, base).map_err(|error| self.report(error))?;
+        let mut module = text::parse(&source, base).map_err(|error| self.report(error))?;
         minicc_mid::verify::verify(&module).map_err(|error| self.report(error))?;
+        minicc_frontend::describe_lines(&mut module, self.name(), &self.options(), &self.sources);
         Ok(Compiled { module, kernels: Vec::new() })
     }
 
@@ -217,7 +252,7 @@ impl<'a> Unit<'a> {
     }
 
     fn name(&self) -> &'a Path {
-        if self.path == STANDARD_STREAM { "<stdin>".as_ref() } else { self.path }
+        if self.path == STANDARD_STREAM { STANDARD_INPUT_NAME.as_ref() } else { self.path }
     }
 
     fn accept<T>(&self, outcome: Outcome<T>) -> Result<T> {

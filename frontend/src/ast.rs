@@ -400,10 +400,18 @@ pub struct Unit<'a> {
     /// What lies in the scope outside the file's.
     pub prelude: Vec<External<'a>>,
     pub externals: Vec<External<'a>>,
-    /// What `#pragma weak` has named.
-    pub weak: Vec<Name<'a>>,
+    /// What `#pragma weak` has named, and what each is to be an alias of.
+    pub weak: Vec<(Name<'a>, Option<Name<'a>>, Loc)>,
+    pub visibility: Vec<Visibility>,
     /// The count of each `#pragma unroll`, by where the statement after it starts.
     pub unrolled: rustc_hash::FxHashMap<Loc, u16>,
     /// Names in text that a syntax error spoiled. It is no news if they turn out undeclared.
     pub lost: rustc_hash::FxHashSet<Name<'a>>,
+}
+
+/// A region of `#pragma GCC visibility`.
+pub struct Visibility {
+    pub push: Loc,
+    pub pop: Option<Loc>,
+    pub is_hidden: bool,
 }

@@ -6,11 +6,13 @@
 //! | `parse` | the syntax tree, `ast` |
 //! | `sema` | the typed `tree`, in which nothing is implicit |
 //! | `lower` | the IR |
+//! | `describe` | under `-g`, what a debugger needs |
 //!
 //! Names, types and both trees live in one arena, and are freed together. The stages recurse as deep
 //! as the source nests, up to stated limits, so call them on a thread with a large stack.
 
 mod ast;
+mod describe;
 mod diagnostic;
 mod literal;
 mod lower;
@@ -25,9 +27,12 @@ mod token;
 mod tree;
 mod types;
 
+pub use describe::describe_lines;
 pub use diagnostic::{Diagnostic, Severity, Warnings};
 pub use lower::{KernelInfo, KernelParam};
-pub use options::{Headers, Listing, MacroOption, Options, Platform, Standard};
+pub use options::{
+    DebugLevel, Headers, Listing, MacroOption, Options, PathMap, Platform, Standard,
+};
 pub use source::{Origin, Position, SourceMap};
 
 use bumpalo::Bump;
@@ -60,7 +65,9 @@ pub fn compile(
         let unit =
             measure("preprocess-and-parse", || parse::parse(path, text, arena, options, report));
         let program = measure("check-types", || sema::analyze(unit, arena, options, report))?;
-        Some(measure("lower", || lower::lower(program, options, report)))
+        let mut compiled = measure("lower", || lower::lower(program, options, report));
+        describe_lines(&mut compiled.module, path, options, &report.sources.borrow());
+        Some(compiled)
     })
 }
 

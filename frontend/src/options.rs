@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Warnings;
 use minicc_mid::ir::{FastMath, Type};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
@@ -35,6 +35,43 @@ pub struct Options {
     pub forced_includes: Vec<PathBuf>,
     pub headers: Headers,
     pub warnings: Warnings,
+    /// The text is assembly, in which a `#` need not be meant for the preprocessor.
+    pub is_assembly: bool,
+    /// `-fvisibility=hidden`.
+    pub hidden_by_default: bool,
+    pub debug: DebugLevel,
+    /// Named variables stay in memory, where a debugger can always find them.
+    pub variables_in_memory: bool,
+    /// `-fdebug-prefix-map` and `-fmacro-prefix-map`.
+    pub debug_paths: PathMap,
+    pub macro_paths: PathMap,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DebugLevel {
+    #[default]
+    None,
+    Lines,
+    /// Types and variables too.
+    Full,
+}
+
+/// Replaces the starts of paths, so that a program does not depend on where it was built.
+#[derive(Clone, Default)]
+pub struct PathMap(Vec<(PathBuf, PathBuf)>);
+
+impl PathMap {
+    pub fn add(&mut self, old: &str, new: &str) {
+        self.0.push((old.into(), new.into()));
+    }
+
+    /// The last replacement that fits wins.
+    pub(crate) fn apply(&self, path: &Path) -> PathBuf {
+        let replaced = |(old, new): &(PathBuf, PathBuf)| {
+            Some(new.iter().chain(path.strip_prefix(old).ok()?).collect())
+        };
+        self.0.iter().rev().find_map(replaced).unwrap_or_else(|| path.into())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

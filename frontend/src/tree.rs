@@ -5,6 +5,7 @@
 //! lowering has no errors left to find.
 
 use crate::ast::LogicalOp;
+use crate::describe::Outline;
 use crate::name::Name;
 use crate::types::record::BitField;
 use crate::types::{Function, Type};
@@ -16,6 +17,8 @@ pub struct Program<'a> {
     /// Functions, and named variables with static storage, in the order of their first declarations.
     pub objects: Vec<&'a Object<'a>>,
     pub assembly: Vec<String>,
+    /// Kept only for a debugger.
+    pub outline: Option<Outline<'a>>,
     /// Some type has the attribute `may_alias`.
     pub has_aliasing_type: bool,
 }
@@ -44,7 +47,7 @@ pub enum Storage {
 bitflags::bitflags! {
     /// What an object's declarations have said, and what its uses have shown.
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    pub struct Traits: u32 {
+    pub struct Traits: u64 {
         const REFERENCED = 1;
         const ADDRESS_TAKEN = 1 << 1;
         const REGISTER = 1 << 2;
@@ -75,6 +78,11 @@ bitflags::bitflags! {
         /// Declared only by a call to it.
         const IMPLICIT = 1 << 25;
         const COLD = 1 << 31;
+        const NAKED = 1 << 32;
+        /// Has default visibility, whatever the command line says.
+        const EXPORTED = 1 << 33;
+        /// Holds the length of a variable-length array.
+        const ARRAY_LENGTH = 1 << 34;
     }
 }
 

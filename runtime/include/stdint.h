@@ -68,12 +68,12 @@ typedef __UINTMAX_TYPE__ uintmax_t;
 #define INT_FAST8_MIN (-__INT8_MAX__ - 1)
 #define INT_FAST8_MAX __INT8_MAX__
 #define UINT_FAST8_MAX __UINT8_MAX__
-#define INT_FAST16_MIN (-__INT32_MAX__ - 1)
-#define INT_FAST16_MAX __INT32_MAX__
-#define UINT_FAST16_MAX __UINT32_MAX__
-#define INT_FAST32_MIN (-__INT32_MAX__ - 1)
-#define INT_FAST32_MAX __INT32_MAX__
-#define UINT_FAST32_MAX __UINT32_MAX__
+#define INT_FAST16_MIN (-__INT_MAX__ - 1)
+#define INT_FAST16_MAX __INT_MAX__
+#define UINT_FAST16_MAX 0xffffffffU
+#define INT_FAST32_MIN (-__INT_MAX__ - 1)
+#define INT_FAST32_MAX __INT_MAX__
+#define UINT_FAST32_MAX 0xffffffffU
 #define INT_FAST64_MIN (-__INT64_MAX__ - 1)
 #define INT_FAST64_MAX __INT64_MAX__
 #define UINT_FAST64_MAX __UINT64_MAX__
@@ -87,8 +87,8 @@ typedef __UINTMAX_TYPE__ uintmax_t;
 #define PTRDIFF_MIN (-__PTRDIFF_MAX__ - 1)
 #define PTRDIFF_MAX __PTRDIFF_MAX__
 #define SIZE_MAX __SIZE_MAX__
-#define SIG_ATOMIC_MIN INT32_MIN
-#define SIG_ATOMIC_MAX INT32_MAX
+#define SIG_ATOMIC_MIN (-__INT_MAX__ - 1)
+#define SIG_ATOMIC_MAX __INT_MAX__
 #define WCHAR_MIN __WCHAR_MIN__
 #define WCHAR_MAX __WCHAR_MAX__
 #define WINT_MIN __WINT_MIN__
@@ -96,12 +96,12 @@ typedef __UINTMAX_TYPE__ uintmax_t;
 
 #define INT8_C(c) c
 #define INT16_C(c) c
-#define INT32_C(c) c
+#define INT32_C(c) __INT32_C(c)
 #define INT64_C(c) __INT64_C(c)
 #define INTMAX_C(c) __INT64_C(c)
 #define UINT8_C(c) c
 #define UINT16_C(c) c
-#define UINT32_C(c) c ## U
+#define UINT32_C(c) __UINT32_C(c)
 #define UINT64_C(c) __UINT64_C(c)
 #define UINTMAX_C(c) __UINT64_C(c)
 

@@ -43,7 +43,7 @@ entry __aeabi_dadd, __adddf3
 2:  add     ip, r1, #64 << 20           @ is a within 64 binades of either end?
     tst     ip, #0x78000000
     beq     .Ladd_rare
-    push    {r4, r5, lr}
+    save    r4, r5, lr
     lsrs    r4, r1, #20                 @ a's sign and exponent
     sub     r5, r4, r3, lsr #20         @ the distance, with bit 11 set if the signs differ
     significand r3, 20
@@ -121,11 +121,12 @@ entry __aeabi_dadd, __adddf3
 .Ladd_done:
     pop     {r4, r5, pc}
 .Ladd_rare:
+    stack_holds
     b       __minicc_add_f64
 end_routine __aeabi_dadd
 
 routine __aeabi_dmul, __muldf3
-    push    {r4, r5, lr}
+    save    r4, r5, lr
     unless_both_moderate r1, r3, r4, r5, .Lmultiply_rare
     lsr     ip, r1, #20
     add     ip, ip, r3, lsr #20
@@ -155,7 +156,7 @@ routine __aeabi_dmul, __muldf3
     adc     r1, r1, ip, lsl #20
     pop     {r4, r5, pc}
 .Lmultiply_rare:
-    pop     {r4, r5, lr}
+    restore r4, r5, lr
     b       __minicc_mul_f64
 end_routine __aeabi_dmul
 
@@ -175,7 +176,7 @@ end_routine __aeabi_dmul
 .endm
 
 routine __aeabi_ddiv, __divdf3
-    push    {r4, r5, r6, lr}
+    save    r4, r5, r6, lr
     unless_both_moderate r1, r3, r4, r5, .Ldivide_rare
     lsr     ip, r1, #20
     sub     ip, ip, r3, lsr #20
@@ -215,7 +216,7 @@ routine __aeabi_ddiv, __divdf3
     add     r1, r1, #1 << 20            @ the bias was one short, to fit an immediate
     pop     {r4, r5, r6, pc}
 .Ldivide_rare:
-    pop     {r4, r5, r6, lr}
+    restore r4, r5, r6, lr
     b       __minicc_div_f64
 end_routine __aeabi_ddiv
 
@@ -251,7 +252,7 @@ routine \name
     bx      lr
 3:  movs    r0, #0
     bx      lr
-4:  push    {r4, lr}
+4:  save    r4, lr
     bl      \three_way
     \to_sign
     lsrs    r0, #31

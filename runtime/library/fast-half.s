@@ -145,6 +145,7 @@ end_routine __minicc_hadd
     .p2align 1
     .thumb_func
 out_of_range:
+    .cfi_startproc
     negs    r2, r2
     itt     mi
     orrmi   r0, ip, #0x7c00
@@ -157,6 +158,7 @@ out_of_range:
     shift_right_rounding r0, 11, r1     @ r0 is not zero: it has at least its sticky bit
     adc     r0, r0, ip
     bx      lr
+    .cfi_endproc
 
 routine __minicc_hmul
     unless_both_normal 5, 10, .Lmultiply_rare
@@ -187,10 +189,10 @@ routine __minicc_hdiv
     lsrs    r3, #11                     @ a normal quotient never ties
     adc     r0, r3, ip
     bx      lr
-1:  push    {r2}
+1:  save    r2
     udiv    r2, r0, r1
     mls     r0, r2, r1, r0
-    pop     {r2}
+    restore r2
     cbz     r0, 2f
     orr     r3, r3, #1
 2:  b       out_of_range

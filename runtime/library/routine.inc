@@ -9,6 +9,7 @@
 
     .syntax unified
     .thumb
+    .cfi_sections .debug_frame
 
 @ A further name for the next instruction. routine.h says why it is weak, and why there are several.
 .macro entry names:vararg
@@ -23,6 +24,7 @@
 .macro routine name, others:vararg
     .section .text.\name, "ax", %progbits
     .p2align 1
+    .cfi_startproc
     entry \name
     .ifnb \others
     entry \others
@@ -30,7 +32,38 @@
 .endm
 
 .macro end_routine name
+    .cfi_endproc
     .size \name, . - \name
+.endm
+
+@ Tells a debugger, which needs it to step over a call, that from here on the stack holds just these
+@ registers, listed as for `push`.
+.macro stack_holds registers:vararg
+    .cfi_restore r4, r5, r6, r7, r8, r9, r10, r11, lr
+    .set .Ldepth, 0
+    .ifnb \registers
+    .irp register, \registers
+    .set .Ldepth, .Ldepth + 4
+    .endr
+    .endif
+    .cfi_def_cfa_offset .Ldepth
+    .ifnb \registers
+    .irp register, \registers
+    .cfi_offset \register, -.Ldepth
+    .set .Ldepth, .Ldepth - 4
+    .endr
+    .endif
+.endm
+
+.macro save registers:vararg
+    push    {\registers}
+    stack_holds \registers
+.endm
+
+@ Undoes `save`, without returning.
+.macro restore registers:vararg
+    pop     {\registers}
+    stack_holds
 .endm
 
 @ Sets C if `kept` must be rounded up, given the bits below it in `rest`: if those are over a half,
@@ -88,7 +121,7 @@
 @ turns the -1, 0 or 1 of `three_way` into 0, 1 or 2.
 .macro compare_into_flags three_way, to_index, name, others:vararg
 routine \name, \others
-    push    {r0-r4, lr}
+    save    r0, r1, r2, r3, r4, lr
     bl      \three_way
     \to_index r0, r0, #1
     cmp     r0, #1

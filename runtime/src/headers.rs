@@ -16,7 +16,7 @@ macro_rules! embed {
 }
 
 embed! {
-    everywhere: "float.h", "iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdatomic.h",
+    everywhere: "arm_acle.h", "float.h", "iso646.h", "limits.h", "stdalign.h", "stdarg.h", "stdatomic.h",
         "stdbool.h", "stdckdint.h", "stddef.h", "stdint.h", "stdnoreturn.h", "tgmath.h",
         "minicc/kernel.h";
     gpu: "assert.h", "math.h", "stdio.h", "stdlib.h", "string.h", "minicc/bits.h",

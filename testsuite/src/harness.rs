@@ -19,13 +19,21 @@ pub const TOOLS: &[&str] = &[
     "arm-linux-gnueabi-gcc",
     "arm-linux-gnueabi-nm",
     "arm-none-eabi-gcc",
+    "autoconf",
     "clang",
+    "cmake",
     "csmith",
+    "gdb-multiarch",
     "ld.lld",
+    "llvm-dwarfdump",
     "llvm-mc",
     "llvm-objdump",
     "llvm-readelf",
+    "make",
+    "meson",
+    "ninja",
     "qemu-arm",
+    "qemu-system-arm",
     "z3",
 ];
 
@@ -56,7 +64,7 @@ impl Harness {
         Arc::new(harness)
     }
 
-    fn bin(&self) -> PathBuf {
+    pub fn bin(&self) -> PathBuf {
         self.home.path().join("bin")
     }
 

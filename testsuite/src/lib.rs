@@ -2,6 +2,7 @@
 //!
 //! Everything here treats the compiler as a user does: as a program to be started.
 
+mod cc_crate;
 pub mod filecheck;
 pub mod generate;
 pub mod harness;
@@ -28,6 +29,7 @@ pub fn main(minicc: &Path, find_tool: FindTool) -> ExitCode {
     let harness = Harness::new(minicc, find_tool);
     let trials = [
         lit::trials,
+        cc_crate::trials,
         runtime::trials,
         source_forms::trials,
         limits::trials,

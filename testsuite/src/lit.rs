@@ -114,6 +114,8 @@ impl Script {
 fn tools_for(feature: &str) -> Option<&'static [&'static str]> {
     match feature {
         "arm" | "run-arm" => Some(ARM),
+        "run-board" => Some(&["arm-none-eabi-gcc", "qemu-system-arm"]),
+        "debug-arm" => Some(&["arm-linux-gnueabi-gcc", "gdb-multiarch", "qemu-arm"]),
         _ => TOOLS.iter().find(|&&tool| tool == feature).map(std::slice::from_ref),
     }
 }

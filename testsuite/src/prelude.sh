@@ -20,3 +20,28 @@ run-arm() {
     done
     diff run-arm.0 run-arm.2 >&2 && cat run-arm.2
 }
+
+# Runs an image on a Cortex-M3 board. What it prints through semihosting is passed on.
+run-board() {
+    qemu-system-arm -M mps2-an385 -display none -monitor none -serial none \
+        -chardev stdio,id=host -semihosting-config enable=on,chardev=host -kernel "$1"
+}
+
+# Starts a Linux program under qemu, and runs a script of gdb commands on it.
+debug-arm() {
+    local program=$1 script=$2 qemu status
+    rm -f gdb.socket
+    qemu-arm -g gdb.socket "$program" &
+    qemu=$!
+    until [[ -S gdb.socket ]] || ! kill -0 $qemu; do sleep 0.02; done
+    gdb-multiarch -nx -batch -ex 'target remote gdb.socket' -x "$script" "$program" 2>&1
+    status=$?
+    kill $qemu 2>/dev/null
+    wait $qemu
+    return $status
+}
+
+# Runs a dynamically linked program, with the loader that lies beside the C library.
+run-dynamic() {
+    qemu-arm -L "$(dirname "$(minicc -print-file-name=libc.so.6)")/.." "$@"
+}

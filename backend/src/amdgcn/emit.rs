@@ -6,6 +6,7 @@ use super::inputs::SharedMemory;
 use super::opcodes::{MASK, S_ADD_U32, S_WAITCNT};
 use super::{EXEC, VCC};
 use crate::assembly::{Elf, label, mnemonic, symbol_name, written_operands};
+use crate::debug;
 use crate::machine::branches::{extents, layout};
 use crate::machine::*;
 use minicc_mid::ir::{Align, Loc};
@@ -21,6 +22,7 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
     let chip = target.chip();
     let target = format!("{}--{}", target.triple(), target.cpu());
     writeln!(f, "\t.amdgcn_target \"{target}\"\n\t.amdhsa_code_object_version 6")?;
+    debug::lines::files(f, module)?;
     module.assembly.iter().try_for_each(|text| writeln!(f, "\t.text\n{text}"))?;
 
     let shared = SharedMemory::new(module);
@@ -35,6 +37,7 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
         }
     }
     writeln!(f, "\n\t.text\n\t{}", chip.padding)?;
+    debug::unit::write(f, elf, functions)?;
     elf.data(f)?;
 
     writeln!(
@@ -51,7 +54,8 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
 }
 
 fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
-    elf.begin_function(f, func.symbol, Align::new(if func.kernel.is_some() { 256 } else { 4 }))?;
+    let mut body =
+        elf.begin_function(f, func, Align::new(if func.kernel.is_some() { 256 } else { 4 }))?;
     let layout = layout(func);
     let span =
         extents(&layout, |placed| func.blocks[placed.block].insts.len() as u64 + BRANCHES_LENGTH);
@@ -60,7 +64,10 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
         if placed.needs_label {
             writeln!(f, "{here}:")?;
         }
-        func.blocks[placed.block].insts.iter().try_for_each(|inst| instruction(f, elf, inst))?;
+        for inst in &func.blocks[placed.block].insts {
+            body.before(f, inst)?;
+            instruction(f, elf, inst)?;
+        }
         for (index, (condition, to)) in placed.branches.into_iter().enumerate() {
             let target = label(func.symbol, to);
             match condition {
@@ -74,7 +81,7 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
             }?;
         }
     }
-    elf.end_function(f, func.symbol)
+    body.end(f)
 }
 
 /// Adds the distance to the program counter. `name` is unique, for the labels that this needs.

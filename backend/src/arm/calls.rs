@@ -154,14 +154,4 @@ impl Arm<'_> {
         let (_, end) = first_words(&self.func.signature);
         self.define(value, &CONSTANT, [on_stack(Area::Incoming, end)]);
     }
-
-    /// The linker fixes each variable's offset from the thread pointer, as in any executable.
-    pub fn thread_local(&mut self, symbol: Symbol) -> Part {
-        let [pointer, offset] = [(); 2].map(|()| self.out.machine.new_vreg(WORD));
-        self.call_runtime("__aeabi_read_tp", &[], &[pointer]);
-        let name = crate::assembly::symbol_name(&self.out.symbols[symbol].name);
-        let text = format!("ldr\tr1, 1f\n\tb\t2f\n\t.p2align\t2\n1:\t.word\t{name}(tpoff)\n2:");
-        self.text(text, [offset.write().pinned(1)]);
-        self.out.compute(WORD, &ADD, [pointer.read(), offset.read()])
-    }
 }

@@ -1,10 +1,13 @@
 //! Writes Thumb-2 assembly, in the unified syntax that GNU as and LLVM both read.
 
+use super::addresses::{self, ADDRESS_BYTES};
+use super::inline_asm::{has_pending_literal, most_bytes};
 use super::opcodes::*;
-use crate::Target;
+use super::unwind::Unwinder;
 use crate::assembly::{Elf, label, mnemonic, symbol_plus, written_operands};
 use crate::machine::branches::{Placed, extents, layout};
 use crate::machine::*;
+use crate::{Placement, Settings, Target, debug};
 use minicc_mid::ir::{Align, Block};
 use std::fmt::{self, Formatter};
 
@@ -19,6 +22,8 @@ const CONDITIONAL_REACH: u64 = 1 << 20;
 const COMPARE_AND_BRANCH_REACH: u64 = 126;
 const BYTE_TABLE_REACH: u64 = 510;
 const HALFWORD_TABLE_REACH: u64 = 131_070;
+/// How far `ldr r0, =value` may be from its pool, with room for the pool itself.
+const LITERAL_REACH: u64 = 3 << 10;
 
 pub fn register_name(index: u8) -> &'static str {
     REGISTER_NAMES[usize::from(index)]
@@ -36,70 +41,118 @@ pub fn register_number(name: &str) -> Option<u8> {
 }
 
 pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
-    // Objects tagged as M-profile link with glibc without complaint, and then crash.
-    let architecture = if elf.settings.target == Target::ArmLinux { "armv7ve" } else { "armv7-m" };
-    writeln!(f, "\t.syntax\tunified\n\t.arch\t{architecture}\n\t.thumb")?;
-    for tag in ["Tag_ABI_align_needed", "Tag_ABI_align_preserved", "Tag_ABI_FP_16bit_format"] {
-        writeln!(f, "\t.eabi_attribute\t{tag}, 1")?;
+    build_attributes(f, elf.settings)?;
+    debug::lines::files(f, elf.module)?;
+    if elf.settings.describe_frames {
+        writeln!(f, "\t.cfi_sections\t.debug_frame")?;
     }
     for text in &elf.module.assembly {
-        writeln!(f, "\t.text\n{text}\n\t.syntax\tunified\n\t.thumb")?;
+        let pool = if has_pending_literal(text) { "\t.ltorg\n" } else { "" };
+        writeln!(f, "\t.text\n{text}\n{pool}\t.syntax\tunified\n\t.thumb")?;
     }
     functions.iter().try_for_each(|func| function(f, elf, func))?;
-    elf.data(f)
+    addresses::write_cells(f, elf, functions)?;
+    elf.data(f)?;
+    debug::unit::write(f, elf, functions)
 }
 
-/// No fewer bytes than an instruction takes. Assembly text may hold directives, so it gets a margin.
-fn longest(func: &MFunction, inst: &MInst) -> u64 {
+/// What the linker compares between objects, to see whether they can call each other.
+fn build_attributes(f: &mut Formatter, settings: &Settings) -> fmt::Result {
+    // Objects tagged as M-profile link with glibc without complaint, and then crash.
+    let architecture = if settings.target == Target::ArmLinux { "armv7ve" } else { "armv7-m" };
+    writeln!(f, "\t.syntax\tunified\n\t.arch\t{architecture}\n\t.thumb")?;
+    let always = [
+        ("ABI_PCS_wchar_t", 4),
+        ("ABI_FP_denormal", 1),
+        // All of IEEE 754's values.
+        ("ABI_FP_number_model", 3),
+        // The stack is aligned to 8 bytes.
+        ("ABI_align_needed", 1),
+        ("ABI_align_preserved", 1),
+        ("CPU_unaligned_access", 1),
+        // IEEE's, and not Arm's alternative.
+        ("ABI_FP_16bit_format", 1),
+    ];
+    let enums =
+        settings.short_enums.map(|is_short| ("ABI_enum_size", if is_short { 1 } else { 2 }));
+    always
+        .into_iter()
+        .chain(enums)
+        .try_for_each(|(tag, value)| writeln!(f, "\t.eabi_attribute\tTag_{tag}, {value}"))
+}
+
+fn text_of<'a>(func: &'a MFunction, inst: &MInst) -> Option<&'a str> {
     match inst.operands.first() {
-        Some(&Operand::Text(index)) => {
-            BYTE_TABLE_REACH + 4 * func.texts[index as usize].len() as u64
-        }
-        _ => 4,
+        Some(&Operand::Text(index)) => Some(&func.texts[index as usize]),
+        _ => None,
+    }
+}
+
+/// No fewer bytes than an instruction takes. Assembly text may call macros, so it gets a margin.
+fn longest(func: &MFunction, inst: &MInst) -> u64 {
+    match text_of(func, inst) {
+        Some(text) => most_bytes(text).map_or(CONDITIONAL_REACH, |bytes| BYTE_TABLE_REACH + bytes),
+        None if inst.is(&ADDRESS) => ADDRESS_BYTES,
+        None => 4,
     }
 }
 
 fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
-    elf.begin_function(f, func.symbol, Align::new(2))?;
+    let mut body = elf.begin_function(f, func, Align::new(2))?;
+    let mut unwinder =
+        elf.settings.describe_frames.then(|| Unwinder::begin(f, func)).transpose()?;
     let layout = layout(func);
     let extents = extents(&layout, |placed| {
         let MBlock { insts, edges, .. } = &func.blocks[placed.block];
         insts.iter().map(|inst| longest(func, inst)).sum::<u64>() + 6 * edges.len() as u64
     });
+    let length = layout.last().map_or(0, |last| extents[last.block].end);
     for (position, Placed { block, needs_label, branches }) in layout.iter().enumerate() {
         if *needs_label {
             writeln!(f, "{}:", label(func.symbol, *block))?;
         }
+        unwinder.iter_mut().try_for_each(|unwinder| unwinder.enter(f, *block))?;
         // How far ahead a block starts, from before this one's branches.
         let end = extents[*block].end - 6 * func.blocks[*block].edges.len() as u64;
         let ahead = |to: Block| extents[to].start.checked_sub(end).filter(|_| to != *block);
         let (mut insts, mut branches) = (&func.blocks[*block].insts[..], &branches[..]);
         let mut ending = None;
         match (insts, branches) {
-            ([body @ .., last], _) if last.is(&TABLE_JUMP) => {
+            ([others @ .., last], _) if last.is(&TABLE_JUMP) => {
                 let targets: Vec<_> =
                     func.blocks[*block].edges.iter().map(|edge| edge.to).collect();
                 let reach = targets.iter().try_fold(0, |reach, &to| Some(ahead(to)?.max(reach)));
-                (insts, ending) =
-                    (body, Some(table_jump(func, *block, first_register(last), &targets, reach)));
+                let jump = table_jump(elf, func, *block, first_register(last), &targets, reach);
+                (insts, ending) = (others, Some((last, jump)));
             }
-            ([body @ .., last], [(Some(condition), to), rest @ ..])
+            ([others @ .., last], [(Some(condition), to), rest @ ..])
                 if is_zero_test(last) && [EQ, !EQ].contains(condition) && ahead(*to).is_some_and(|it| it <= COMPARE_AND_BRANCH_REACH)
                     // It cannot branch to the very next instruction.
                     && layout[position + 1].block != *to && !func.blocks[layout[position + 1].block].insts.is_empty() =>
             {
                 let name = if *condition == EQ { "cbz" } else { "cbnz" };
-                (insts, branches) = (body, rest);
-                ending = Some(format!(
-                    "\t{name}\t{}, {}\n",
-                    first_register(last),
-                    label(func.symbol, *to)
-                ));
+                let branch =
+                    format!("\t{name}\t{}, {}\n", first_register(last), label(func.symbol, *to));
+                (insts, branches, ending) = (others, rest, Some((last, branch)));
             }
             _ => {}
         }
-        insts.iter().try_for_each(|inst| instruction(f, elf, func, inst))?;
-        f.write_str(&ending.unwrap_or_default())?;
+        for (index, inst) in insts.iter().enumerate() {
+            body.before(f, inst)?;
+            instruction(f, elf, func, inst)?;
+            unwinder.iter_mut().try_for_each(|unwinder| unwinder.after(f, inst))?;
+            // If the end of the function may be too far for a literal, it goes here.
+            if length - extents[*block].start > LITERAL_REACH
+                && text_of(func, inst).is_some_and(has_pending_literal)
+            {
+                let past = format!("{}_pool{index}", label(func.symbol, *block));
+                writeln!(f, "\tb\t{past}\n\t.ltorg\n{past}:")?;
+            }
+        }
+        if let Some((last, text)) = ending {
+            body.before(f, last)?;
+            f.write_str(&text)?;
+        }
         for &(condition, to) in branches {
             let condition = condition.map_or("", |condition| condition.0);
             if !condition.is_empty() && end.abs_diff(extents[to].start) + 12 >= CONDITIONAL_REACH {
@@ -108,7 +161,11 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
             writeln!(f, "\tb{condition}\t{}", label(func.symbol, to))?;
         }
     }
-    elf.end_function(f, func.symbol)
+    if func.texts.iter().any(|text| has_pending_literal(text)) {
+        writeln!(f, "\t.ltorg")?;
+    }
+    unwinder.map_or(Ok(()), |unwinder| unwinder.end(f))?;
+    body.end(f)
 }
 
 fn first_register(inst: &MInst) -> &'static str {
@@ -123,8 +180,10 @@ fn is_zero_test(inst: &MInst) -> bool {
         )
 }
 
-/// A table of short distances if every target lies within `reach` ahead, and else of addresses.
+/// A table of short distances if every target lies within `reach` ahead, and else of addresses,
+/// or of branches where the code may be loaded anywhere.
 fn table_jump(
+    elf: &Elf,
     func: &MFunction,
     block: Block,
     index: &str,
@@ -142,6 +201,12 @@ fn table_jump(
             format!("tbh\t[pc, {index}, lsl #1]"),
             targets.iter().map(|&to| distance("2", to)).collect(),
         ),
+        _ if elf.settings.placement != Placement::Fixed => (
+            format!(
+                "adr.w\tip, {table}\n\tadd\tip, ip, {index}, lsl #2\n\tmov\tpc, ip\n\t.p2align\t2"
+            ),
+            targets.iter().map(|&to| format!("\tb.w\t{}\n", label(func.symbol, to))).collect(),
+        ),
         _ => (
             format!("adr.w\tip, {table}\n\tldr\tpc, [ip, {index}, lsl #2]\n\t.p2align\t2"),
             targets
@@ -154,8 +219,11 @@ fn table_jump(
 }
 
 fn instruction(f: &mut Formatter, elf: &Elf, func: &MFunction, inst: &MInst) -> fmt::Result {
-    if let [Operand::Text(index), ..] = inst.operands[..] {
-        return writeln!(f, "\t{}", func.texts[index as usize]);
+    if let Some(text) = text_of(func, inst) {
+        return writeln!(f, "\t{text}");
+    }
+    if let (true, &[_, Operand::Symbol(symbol, addend)]) = (inst.is(&ADDRESS), &inst.operands[..]) {
+        return addresses::write(f, elf, first_register(inst), symbol, addend);
     }
     mnemonic(f, inst, |usual| usual)?;
     for (index, operand) in written_operands(inst).enumerate() {

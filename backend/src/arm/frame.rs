@@ -6,7 +6,7 @@
 use super::opcodes::*;
 use super::select::{OFFSETS, add_immediate, immediate};
 use super::*;
-use crate::machine::frame::place_slots;
+use crate::machine::frame::{FrameMap, place_slots};
 use crate::machine::*;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::{Block, Error, Loc, Slot};
@@ -57,6 +57,8 @@ pub fn run(func: &mut MFunction) -> Result<(), Error> {
     let mut prologue = Vec::new();
     Expander { frame: &frame, loc, out: &mut prologue }.prologue();
     func.blocks[Block::ENTRY].insts.splice(..0, prologue);
+    let top = frame.locate(Area::Incoming, 0).1;
+    func.frame = FrameMap { slots: frame.slots, top, has_pointer: base == FP };
     Ok(())
 }
 

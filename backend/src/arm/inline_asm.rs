@@ -4,7 +4,7 @@
 use super::emit::{register_name, register_number};
 use super::opcodes::TEXT;
 use super::select::Arm;
-use super::{FP, IP, LR, register};
+use super::{FP, IP, LR, SP, register};
 use crate::Target;
 use crate::assembly::symbol_plus;
 use crate::machine::*;
@@ -92,7 +92,8 @@ impl Arm<'_> {
             })
         };
         let always_free = |name: &&String| {
-            matches!(&name[..], "cc" | "memory") || register_number(name) == Some(IP)
+            // Older CMSIS says that it clobbers `sp`, when it moves the whole stack.
+            matches!(&name[..], "cc" | "memory") || matches!(register_number(name), Some(IP | SP))
         };
         let clobbered: RegSet = asm
             .clobbers
@@ -182,7 +183,25 @@ impl Arm<'_> {
     }
 }
 
-/// Fills in `%0`, `%c0`, the halves `%Q0`, `%R0` and `%H0`, and `%=`.
+/// No fewer bytes than some assembly takes, unless it has a directive that could make any number.
+pub fn most_bytes(text: &str) -> Option<u64> {
+    const UNBOUNDED: [&str; 11] = [
+        ".balign", ".ds", ".fill", ".inc", ".irp", ".nops", ".org", ".rep", ".skip", ".space",
+        ".zero",
+    ];
+    let is_bounded =
+        !text.contains('.') || !UNBOUNDED.iter().any(|directive| text.contains(directive));
+    is_bounded.then_some(4 * text.len() as u64)
+}
+
+/// Whether it may have an `ldr r0, =value`, with no pool after it for the assembler to put that in.
+pub fn has_pending_literal(text: &str) -> bool {
+    let after_last_pool = [".ltorg", ".pool"].iter().filter_map(|pool| text.rfind(pool)).max();
+    let mut operands = text[after_last_pool.unwrap_or(0)..].split(',').skip(1);
+    operands.any(|operand| operand.trim_start().starts_with('='))
+}
+
+/// Fills in `%0`; the constants `%c0`, `%n0`, `%B0` and `%L0`; the halves `%Q0`, `%R0` and `%H0`, and `%=`.
 fn substitute(
     template: &str,
     operands: &[Option<Substitute>],
@@ -213,7 +232,10 @@ fn substitute(
                 format!("[{}]", register_name(*base))
             }
             ("", Some(Substitute::Constant(constant))) => format!("#{constant}"),
-            ("c", Some(Substitute::Constant(constant))) => constant.clone(),
+            ("c" | "P", Some(Substitute::Constant(constant))) => constant.clone(),
+            ("n", Some(Substitute::Constant(constant))) => format!("-({constant})"),
+            ("B", Some(Substitute::Constant(constant))) => format!("~({constant})"),
+            ("L", Some(Substitute::Constant(constant))) => format!("(({constant}) & 0xffff)"),
             _ => {
                 return Err(format!(
                     "'%{modifier}{number}' in this inline assembly names no suitable operand"

@@ -1,5 +1,6 @@
 //! ARM: the Thumb-2 instructions of ARMv7-M, with the soft-float EABI.
 
+pub mod addresses;
 mod calls;
 mod conditions;
 pub mod emit;
@@ -11,6 +12,7 @@ pub mod peephole;
 pub mod prepare;
 pub mod select;
 pub mod soft_float;
+mod unwind;
 
 use crate::legalize::Action;
 use crate::machine::{Bank, Class, MFunction, Operand, RegSet};

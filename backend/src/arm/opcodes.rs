@@ -31,6 +31,8 @@ opcodes! {
     /// The rest stand for short sequences, which depend on the registers or on the frame's layout.
     /// `result, number or symbol or place in the frame`.
     [0] CONSTANT;
+    /// `result, symbol`, in position-independent code.
+    [0] ADDRESS;
     /// `result, size` and `mark`.
     [0] ALLOCA RESTORE_STACK;
     [0] RETURN;

@@ -6,9 +6,9 @@
 
 use super::opcodes::*;
 use super::{SP, WORD, is_modified_immediate, register};
-use crate::Target;
 use crate::machine::*;
 use crate::select::{Selection, Selector, select_blocks};
+use crate::{Placement, Settings, Target};
 use cranelift_entity::SecondaryMap;
 use minicc_mid::analysis::Cfg;
 use minicc_mid::ir::*;
@@ -18,10 +18,18 @@ use smallvec::{SmallVec, smallvec};
 /// The offsets that a load or store can add to a register.
 pub const OFFSETS: std::ops::RangeInclusive<i64> = -255..=4095;
 
-pub fn run(func: &Function, symbols: &Symbols, target: Target) -> Result<MFunction, Error> {
+pub fn run(func: &Function, symbols: &Symbols, settings: &Settings) -> Result<MFunction, Error> {
+    let Settings { target, placement, .. } = *settings;
     let (high_words, addresses, numbers) = Default::default();
-    let mut arm =
-        Arm { out: Selection::new(func, symbols), func, target, high_words, addresses, numbers };
+    let mut arm = Arm {
+        out: Selection::new(func, symbols),
+        func,
+        target,
+        placement,
+        high_words,
+        addresses,
+        numbers,
+    };
     select_blocks(&mut arm, Cfg::of(func).order())?;
     Ok(arm.out.machine)
 }
@@ -30,6 +38,7 @@ pub struct Arm<'a> {
     pub out: Selection<'a>,
     pub func: &'a Function,
     pub target: Target,
+    pub placement: Placement,
     /// The second register of each `i64`.
     high_words: SecondaryMap<Value, Option<Part>>,
     /// The constants made so far.

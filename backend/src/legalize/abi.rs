@@ -27,7 +27,7 @@ pub fn run(func: &mut Function, target: Target) {
         }
     }
     let body = std::mem::take(&mut func.blocks[Block::ENTRY].insts);
-    let loc = func.blocks[Block::ENTRY].terminator.loc;
+    let loc = entry_loc(func);
     let mut entry = Site { func, block: Block::ENTRY, loc, target };
     let result =
         needs_lowering(&entry.func.signature, target).then(|| entry.parameters(&body)).flatten();
@@ -37,6 +37,11 @@ pub fn run(func: &mut Function, target: Target) {
     }
     func.resolve_aliases();
     align_slots(func, target.stack_align());
+}
+
+/// Parameters have their function's location, which tells a debugger that code is in the prologue.
+fn entry_loc(func: &Function) -> Loc {
+    func.blocks[Block::ENTRY].params.first().map_or(Loc::default(), |&param| func.loc(param))
 }
 
 fn needs_lowering(signature: &Signature, target: Target) -> bool {
@@ -255,7 +260,7 @@ fn align_slots(func: &mut Function, stack: Align) {
         if align <= stack {
             continue;
         }
-        let (ty, loc) = (func.pointer, func.blocks[Block::ENTRY].terminator.loc);
+        let (ty, loc) = (func.pointer, entry_loc(func));
         let slack = align.bytes() as u32 - 1;
         let (old, larger) =
             (func.constant(ty, Inst::Slot(slot)), func.new_slot(size.saturating_add(slack), stack));

@@ -6,6 +6,8 @@ use minicc_mid::passes::promote_locals::copy_piece;
 
 /// About as many instructions as a call, and the registers that it would cost.
 const MAX_PIECES: u32 = 8;
+/// `memcpy` makes accesses of any width, so it gets only what is too large to be a block of registers.
+const MAX_VOLATILE_PIECES: u32 = 256;
 
 pub fn run(func: &mut Function, target: Target) {
     for block in func.blocks.keys() {
@@ -16,9 +18,11 @@ pub fn run(func: &mut Function, target: Target) {
                 func.blocks[block].insts.push(value);
                 continue;
             };
-            // Every target can access a word at any alignment.
-            let widest = access.align.bytes().clamp(4, target.pointer().bytes().into());
-            if u64::from(size) > u64::from(MAX_PIECES) * widest {
+            // Every target can access a word at any alignment, but a device's registers cannot be.
+            let (narrowest, most) =
+                if access.volatile { (1, MAX_VOLATILE_PIECES) } else { (4, MAX_PIECES) };
+            let widest = access.align.bytes().clamp(narrowest, target.pointer().bytes().into());
+            if u64::from(size) > u64::from(most) * widest {
                 call_library(func, block, value, size);
                 continue;
             }

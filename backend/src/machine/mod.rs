@@ -33,6 +33,7 @@ pub struct MFunction {
     pub outgoing_bytes: u32,
     /// Known once the frame is laid out.
     pub frame_bytes: u32,
+    pub frame: frame::FrameMap,
     /// Assembly that is emitted as it stands.
     pub texts: Vec<String>,
 }
@@ -176,6 +177,7 @@ impl MFunction {
             incoming_bytes: 0,
             outgoing_bytes: 0,
             frame_bytes: 0,
+            frame: frame::FrameMap::default(),
             texts: Vec::new(),
         }
     }

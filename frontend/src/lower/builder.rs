@@ -2,6 +2,7 @@
 
 use super::Unit;
 use super::flow::Reads;
+use super::homes::Copies;
 use super::place::Place;
 use crate::diagnostic::Warning;
 use crate::tree::{Body, Label, Object, Traits};
@@ -19,6 +20,7 @@ const MAX_THREADS: u32 = 1024;
 pub struct Builder<'u, 'a> {
     pub unit: &'u mut Unit<'a>,
     pub body: &'a Body<'a>,
+    pub is_naked: bool,
     pub func: Function,
     pub ssa: SsaBuilder,
     pub block: Block,
@@ -33,6 +35,8 @@ pub struct Builder<'u, 'a> {
     pub old: Option<Value>,
     /// Kept only for the warning about uninitialized variables.
     pub reads: Option<Reads<'a>>,
+    /// Kept only for a debugger.
+    pub copies: Option<Copies>,
 }
 
 pub fn lower_function<'a>(
@@ -54,11 +58,14 @@ pub fn lower_function<'a>(
         false => Inline::ByCost,
     };
     let reads = unit.report.wants(Warning::Uninitialized).then(Reads::default);
+    let is_naked = object.has(Traits::NAKED);
+    let copies = (unit.options.variables_in_memory && !is_naked).then(Copies::default);
     let (ssa, locals, labels) = Default::default();
     let (block, layout) = (Block::ENTRY, vec![Block::ENTRY]);
     let mut builder = Builder {
         unit,
         body,
+        is_naked,
         func,
         ssa,
         block,
@@ -69,9 +76,13 @@ pub fn lower_function<'a>(
         dispatch: None,
         old: None,
         reads,
+        copies,
     };
     builder.receive_parameters();
     builder.statements(body.statements);
+    if is_naked {
+        builder.leave(Exit::Unreachable);
+    }
     builder.finish(object)
 }
 

@@ -61,7 +61,9 @@ impl<'a> Builder<'_, 'a> {
                     volatile: self.body.calls_setjmp,
                     ..Access::aligned(ty.argument_align())
                 };
-                self.locals.insert(parameter.id, Place::Memory(Memory::at(argument, access)));
+                let place = Place::Memory(Memory::at(argument, access));
+                self.locals.insert(parameter.id, place);
+                self.give_home(parameter, place);
             } else {
                 argument = self.resize(argument, self.ir(ty), false);
                 let place = self.local(parameter);
@@ -168,9 +170,16 @@ impl<'a> Builder<'_, 'a> {
             let (input, output) =
                 (operand.input.map(|_| args.len() as u32), operand.output.map(|it| self.ir(it.ty)));
             operands.push(AsmOperand { place, input, output });
+            // A variable that is read from memory would no longer be a constant.
+            let copies =
+                self.copies.take_if(|_| matches!(operand.place, tree::AsmPlace::Immediate));
             args.extend(operand.input.map(|input| self.value(input)));
+            self.copies = self.copies.take().or(copies);
         }
-        let clobbers = asm.clobbers.iter().map(|&name| name.to_owned()).collect();
+        // A naked function saves nothing, whatever it overwrites.
+        let clobbers =
+            asm.clobbers.iter().filter(|_| !self.is_naked).map(|&name| name.to_owned()).collect();
+        self.unit.keep_named_in(asm.template);
         self.loc = asm.loc;
         let lowered = self.emit(
             Inst::Asm(Box::new(Asm {

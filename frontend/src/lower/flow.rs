@@ -43,7 +43,7 @@ impl<'a> Builder<'_, 'a> {
         {
             reads.log.push((object, value, self.block, source.loc));
         }
-        value
+        self.read_home(place, value)
     }
 }
 

@@ -8,6 +8,7 @@ mod builder;
 mod call;
 mod expr;
 mod flow;
+mod homes;
 mod kernel;
 mod place;
 mod statement;
@@ -15,10 +16,12 @@ mod statement;
 pub use kernel::{KernelInfo, KernelParam};
 
 use crate::Compiled;
+use crate::describe::{Homes, describe_objects};
 use crate::diagnostic::Reporter;
 use crate::options::{Options, Platform};
 use crate::tree::{Datum, Definition, Image, Object, Program, Storage, Traits};
 use crate::types::Qualifiers;
+use minicc_mid::debug::Home;
 use minicc_mid::ir::{Align, Data, Linkage, Module, Symbol, SymbolData, SymbolKind, Variable};
 use rustc_hash::FxHashMap;
 
@@ -34,6 +37,8 @@ struct Unit<'a> {
     by_name: FxHashMap<&'a str, &'a Object<'a>>,
     /// Have symbols, and are still to be lowered.
     pending: Vec<(Symbol, &'a Object<'a>)>,
+    /// Of the automatic variables, if they are kept in memory.
+    homes: Homes,
 }
 
 pub fn lower<'a>(program: Program<'a>, options: &'a Options, report: &'a Reporter) -> Compiled {
@@ -55,8 +60,11 @@ pub fn lower<'a>(program: Program<'a>, options: &'a Options, report: &'a Reporte
         symbols: FxHashMap::default(),
         by_name,
         pending: Vec::new(),
+        homes: Homes::default(),
     };
     defined().filter(|object| is_root(object)).for_each(|object| _ = unit.symbol(object));
+
+    program.assembly.iter().for_each(|text| unit.keep_named_in(text));
 
     let (mut functions, mut kernels) = (Vec::new(), Vec::new());
     while let Some((symbol, object)) = unit.pending.pop() {
@@ -90,6 +98,10 @@ pub fn lower<'a>(program: Program<'a>, options: &'a Options, report: &'a Reporte
     functions.sort_by_key(|function| function.0);
     unit.module.functions = functions.into_iter().map(|function| function.1).collect();
     unit.module.variables.sort_by_key(|variable| unit.module.symbols[variable.symbol].loc);
+    if let Some(outline) = &program.outline {
+        unit.homes.extend(unit.symbols.iter().map(|(&id, &symbol)| (id, Home::Symbol(symbol))));
+        unit.module.debug = Some(describe_objects(&program, outline, &unit.homes).into());
+    }
     Compiled { module: unit.module, kernels }
 }
 
@@ -136,7 +148,11 @@ impl<'a> Unit<'a> {
         };
         let details = object.details.get();
         let symbol = self.module.symbols.push(SymbolData {
-            hidden: object.has(Traits::HIDDEN),
+            hidden: object.has(Traits::HIDDEN)
+                || self.options.hidden_by_default
+                    && is_defined
+                    && linkage != Linkage::InlineOnly
+                    && !object.has(Traits::EXPORTED | Traits::KERNEL),
             used: object.has(Traits::USED),
             section: details.section.map(str::to_owned),
             align: object.align(),
@@ -145,6 +161,23 @@ impl<'a> Unit<'a> {
         self.symbols.insert(object.id, symbol);
         self.pending.extend(is_lowered.then_some((symbol, object)));
         symbol
+    }
+
+    /// Keeps the static functions and variables that assembly names, though no C may use them.
+    fn keep_named_in(&mut self, assembly: &str) {
+        let is_separator = |it: char| !it.is_alphanumeric() && !"_$.".contains(it);
+        for statement in assembly.split(['\n', ';']) {
+            // The first word is the mnemonic, and a function that wraps one often has its name.
+            for word in statement.split(is_separator).filter(|word| !word.is_empty()).skip(1) {
+                if let Some(&object) = self.by_name.get(word)
+                    && object.storage.get() == Storage::Internal
+                    && !object.has(Traits::INLINE)
+                {
+                    let symbol = self.symbol(object);
+                    self.module.symbols[symbol].used = true;
+                }
+            }
+        }
     }
 
     fn symbol_name(&self, object: &Object) -> String {

@@ -100,6 +100,7 @@ impl<'a> Builder<'_, 'a> {
             ),
         };
         self.locals.insert(object.id, place);
+        self.give_home(object, place);
         place
     }
 
@@ -134,7 +135,10 @@ impl<'a> Builder<'_, 'a> {
     /// Gives the value that the place then has.
     pub fn write(&mut self, place: Place, ty: CType<'a>, value: Value) -> Value {
         match (place, ty.ir()) {
-            (Place::Variable(variable), _) => self.ssa.write(self.block, variable, value),
+            (Place::Variable(variable), _) => {
+                self.ssa.write(self.block, variable, value);
+                self.write_home(place, value);
+            }
             (Place::Field(unit, field), _) => return self.write_field(unit, field, ty, value),
             (Place::Memory(Memory { address, access, .. }), _) if ty.is(Qualifiers::ATOMIC) => self
                 .ordered(ty, |builder| {

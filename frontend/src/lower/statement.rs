@@ -28,6 +28,7 @@ impl<'a> Builder<'_, 'a> {
                     (self.local(array), self.value(address))
                 {
                     self.ssa.write(self.block, variable, address);
+                    self.write_home(Place::Variable(variable), address);
                 }
             }
             Stmt::If(&(condition, then, [])) => {
@@ -50,6 +51,7 @@ impl<'a> Builder<'_, 'a> {
             Stmt::Goto(label, guards, loc) => {
                 self.leave_guards(guards, label.guards.get());
                 self.loc = loc;
+                self.mark_line();
                 let block = self.block_of(label);
                 self.jump(block, None);
             }
@@ -77,6 +79,9 @@ impl<'a> Builder<'_, 'a> {
         self.func.blocks[head].hints.unroll = unroll;
         self.loc = condition.loc;
         self.enter(head);
+        if tests_first && condition.constant().is_some() {
+            self.mark_line();
+        }
         if tests_first {
             let inside = self.func.new_block();
             self.branch_on(condition, [inside, end], inside);

@@ -1,7 +1,7 @@
 //! The pragmas that change what the code after them means: floating-point freedoms and packing.
 //! Of those that are only hints, unrolling is obeyed.
 
-use crate::ast::FloatMode;
+use crate::ast::{FloatMode, Visibility};
 use crate::diagnostic::{Reporter, Warning};
 use crate::name::{Name, Names};
 use crate::options::Options;
@@ -18,7 +18,8 @@ pub struct PragmaState {
 
 pub struct Pragmas<'a> {
     pub state: PragmaState,
-    pub weak: Vec<Name<'a>>,
+    pub weak: Vec<(Name<'a>, Option<Name<'a>>, Loc)>,
+    pub visibility: Vec<Visibility>,
     pub unrolled: FxHashMap<Loc, u16>,
     command_line: FloatMode,
     /// The mode at each open brace, to which its closing brace returns.
@@ -41,6 +42,7 @@ impl<'a> Pragmas<'a> {
         Self {
             state: PragmaState { float_mode: command_line, pack: None },
             weak: Vec::new(),
+            visibility: Vec::new(),
             unrolled: FxHashMap::default(),
             command_line,
             enclosing: Vec::new(),
@@ -69,9 +71,13 @@ impl<'a> Pragmas<'a> {
             }
             ["float_control", ref rest @ ..] => self.float_control(rest),
             ["pack", ref rest @ ..] => self.pack(rest),
-            ["weak", name] => {
-                self.weak.push(names.intern(name.as_bytes()));
+            ["weak", name] | ["weak", name, "=", _] => {
+                let target = words.get(3).map(|target| names.intern(target.as_bytes()));
+                self.weak.push((names.intern(name.as_bytes()), target, pragma.loc));
                 Some(())
+            }
+            ["GCC", "visibility", ref rest @ ..] => {
+                self.change_visibility(rest, report.sources.borrow().outermost(pragma.loc))
             }
             ["weak" | "redefine_extname" | "scalar_storage_order" | "ms_struct", ..]
             | ["clang", "section" | "attribute", ..] => None,
@@ -83,6 +89,18 @@ impl<'a> Pragmas<'a> {
         if understood.is_none() {
             report.error(pragma.loc, format!("'#pragma {}' is not supported", pragma.name));
         }
+    }
+
+    fn change_visibility(&mut self, words: &[&str], loc: Loc) -> Option<()> {
+        match *words {
+            ["push", kind @ ("default" | "protected" | "hidden" | "internal")] => {
+                let is_hidden = matches!(kind, "hidden" | "internal");
+                self.visibility.push(Visibility { push: loc, pop: None, is_hidden });
+            }
+            ["pop"] => self.visibility.iter_mut().rfind(|it| it.pop.is_none())?.pop = Some(loc),
+            _ => return None,
+        }
+        Some(())
     }
 
     fn standard(&mut self, words: &[&str]) -> Option<()> {

@@ -163,10 +163,14 @@ impl<'a> Preprocessor<'a> {
                 left.ok_or((token.loc, "'##' cannot be at either end of a macro"))?.pastes = true;
                 continue;
             }
-            let is_stringified = token.kind == Kind::Hash && defined.parameters.is_some();
+            let parameters = defined.parameters.unwrap_or_default();
+            // In assembly it also marks a constant.
+            let is_stringified = token.kind == Kind::Hash
+                && defined.parameters.is_some()
+                && (!self.options.is_assembly
+                    || body.first().is_some_and(|next| parameters.contains(&next.name)));
             let operand =
                 if is_stringified { body.split_off_first().unwrap_or(&token) } else { &token };
-            let parameters = defined.parameters.unwrap_or_default();
             let role = match parameters.iter().position(|&name| name == operand.name) {
                 Some(index) => Role::Parameter(index),
                 None if allows_optional && operand.name.is("__VA_OPT__") => {

@@ -76,6 +76,12 @@ impl<'a> Preprocessor<'a> {
             b"pragma" => self.pragma(&spell(&line.operands), word.loc),
             b"ident" | b"sccs" => {}
             b"line" => self.renumber(&line.operands, &line),
+            // In assembly it starts a comment, unless it is a line marker.
+            _ if self.options.is_assembly
+                && !matches!(
+                    (word.kind, line.operands.first()),
+                    (Kind::Number, Some(Token { kind: Kind::String, .. }))
+                ) => {}
             _ if word.kind == Kind::Number => {
                 self.renumber(&[&[word], &line.operands[..]].concat(), &line)
             }

@@ -268,7 +268,9 @@ impl<'a> Preprocessor<'a> {
         let (left, mut second) = (tokens[right - 1], tokens[right]);
         second.flags = Flags::empty();
         let text = spell(&[left, second]);
-        let Some(kind) = lexer::single_token(&text) else {
+        // An assembler's words, such as `.Lloop`, are not C's.
+        let kind = lexer::single_token(&text).or(self.options.is_assembly.then_some(Kind::Stray));
+        let Some(kind) = kind else {
             let message = format!(
                 "pasting '{}' and '{}' does not give a valid token",
                 left.name, second.name

@@ -50,12 +50,12 @@
 #define __INT64_C(c) c ## LL
 #define __UINT64_C(c) c ## ULL
 #define __PTRDIFF_TYPE__ int
-#define __PTRDIFF_MAX__ __INT32_MAX__
+#define __PTRDIFF_MAX__ __INT_MAX__
 #define __SIZE_TYPE__ unsigned int
-#define __SIZE_MAX__ __UINT32_MAX__
+#define __SIZE_MAX__ 0xffffffffU
 #define __WCHAR_TYPE__ unsigned int
 #define __WCHAR_MIN__ 0U
-#define __WCHAR_MAX__ __UINT32_MAX__
+#define __WCHAR_MAX__ 0xffffffffU
 
 #define __arm__ 1
 #define __thumb__ 1
@@ -110,17 +110,27 @@
 #define __SIZEOF_PTRDIFF_T__ __SIZEOF_LONG__
 #define __INT8_TYPE__ signed char
 #define __INT16_TYPE__ short int
-#define __INT32_TYPE__ int
 #define __UINT8_TYPE__ unsigned char
 #define __UINT16_TYPE__ short unsigned int
+// As in arm-none-eabi-gcc, for which firmware is written.
+#ifdef __ARM_ARCH_7M__
+#define __INT32_TYPE__ long int
+#define __UINT32_TYPE__ long unsigned int
+#define __INT32_C(c) c ## L
+#define __UINT32_C(c) c ## UL
+#else
+#define __INT32_TYPE__ int
 #define __UINT32_TYPE__ unsigned int
+#define __INT32_C(c) c
+#define __UINT32_C(c) c ## U
+#endif
 #define __INT8_MAX__ 0x7f
 #define __INT16_MAX__ 0x7fff
-#define __INT32_MAX__ 0x7fffffff
+#define __INT32_MAX__ __INT32_C(0x7fffffff)
 #define __INT64_MAX__ __INT64_C(0x7fffffffffffffff)
 #define __UINT8_MAX__ 0xff
 #define __UINT16_MAX__ 0xffff
-#define __UINT32_MAX__ 0xffffffffU
+#define __UINT32_MAX__ __UINT32_C(0xffffffff)
 #define __UINT64_MAX__ __UINT64_C(0xffffffffffffffff)
 #define __INTPTR_TYPE__ __PTRDIFF_TYPE__
 #define __INTPTR_MAX__ __PTRDIFF_MAX__
@@ -131,10 +141,10 @@
 #define __UINTMAX_TYPE__ __UINT64_TYPE__
 #define __UINTMAX_MAX__ __UINT64_MAX__
 #define __CHAR16_TYPE__ __UINT16_TYPE__
-#define __CHAR32_TYPE__ __UINT32_TYPE__
+#define __CHAR32_TYPE__ unsigned int
 #define __WINT_TYPE__ unsigned int
 #define __WINT_MIN__ 0U
-#define __WINT_MAX__ __UINT32_MAX__
+#define __WINT_MAX__ 0xffffffffU
 #define __INT_LEAST8_TYPE__ __INT8_TYPE__
 #define __INT_LEAST16_TYPE__ __INT16_TYPE__
 #define __INT_LEAST32_TYPE__ __INT32_TYPE__
@@ -144,12 +154,12 @@
 #define __UINT_LEAST32_TYPE__ __UINT32_TYPE__
 #define __UINT_LEAST64_TYPE__ __UINT64_TYPE__
 #define __INT_FAST8_TYPE__ __INT8_TYPE__
-#define __INT_FAST16_TYPE__ __INT32_TYPE__
-#define __INT_FAST32_TYPE__ __INT32_TYPE__
+#define __INT_FAST16_TYPE__ int
+#define __INT_FAST32_TYPE__ int
 #define __INT_FAST64_TYPE__ __INT64_TYPE__
 #define __UINT_FAST8_TYPE__ __UINT8_TYPE__
-#define __UINT_FAST16_TYPE__ __UINT32_TYPE__
-#define __UINT_FAST32_TYPE__ __UINT32_TYPE__
+#define __UINT_FAST16_TYPE__ unsigned int
+#define __UINT_FAST32_TYPE__ unsigned int
 #define __UINT_FAST64_TYPE__ __UINT64_TYPE__
 
 // There are no rounding modes and no exception flags, so Annexes F and G are not claimed.

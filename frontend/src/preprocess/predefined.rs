@@ -87,12 +87,14 @@ impl<'a> Preprocessor<'a> {
                 let sources = self.report.sources.borrow();
                 let Some(at) = sources.position(name.loc) else { return false };
                 match special {
-                    Special::File => string(at.path.as_os_str()),
+                    Special::File => string(self.options.macro_paths.apply(at.path).as_os_str()),
                     Special::FileName => string(at.path.file_name().unwrap_or_default()),
                     _ => number(at.line as usize),
                 }
             }
-            Special::BaseFile => string(self.main_path().as_os_str()),
+            Special::BaseFile => {
+                string(self.options.macro_paths.apply(self.main_path()).as_os_str())
+            }
             Special::Counter => {
                 self.counter += 1;
                 number(self.counter as usize - 1)
@@ -189,6 +191,7 @@ fn option_macros(options: &Options) -> String {
         (options.strict_iso, "__STRICT_ANSI__", "1"),
         (standard == Standard::C89, "__GNUC_GNU_INLINE__", "1"),
         (standard > Standard::C89, "__GNUC_STDC_INLINE__", "1"),
+        (options.is_assembly, "__ASSEMBLER__", "1"),
         (options.optimize, "__OPTIMIZE__", "1"),
         (!options.optimize, "__NO_INLINE__", "1"),
         (!options.char_is_signed(), "__CHAR_UNSIGNED__", "1"),

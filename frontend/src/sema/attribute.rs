@@ -5,6 +5,7 @@ use super::{Checked, Meaning, Sema};
 use crate::ast::{self, ExprKind as Syntax, Specifier};
 use crate::diagnostic::{Warning, suggestion};
 use crate::literal;
+use crate::options::Platform;
 use crate::tree::{Details, Object, Traits};
 use crate::types::{Floating, Kind, Type};
 use minicc_mid::ir::{Align, Loc};
@@ -20,6 +21,7 @@ const TRAITS: &[(&str, Traits)] = &[
     ("always_inline", Traits::ALWAYS_INLINE),
     ("noinline", Traits::NOINLINE),
     ("noipa", Traits::NOINLINE),
+    ("naked", Traits::NAKED.union(Traits::NOINLINE)),
     ("gnu_inline", Traits::GNU_INLINE),
     ("returns_twice", Traits::RETURNS_TWICE),
     ("weak", Traits::WEAK),
@@ -39,9 +41,9 @@ const TRAITS: &[(&str, Traits)] = &[
 ];
 
 #[rustfmt::skip]
-const WITH_ARGUMENTS: [&str; 11] = [
+const WITH_ARGUMENTS: [&str; 12] = [
     "aligned", "section", "alias", "visibility", "constructor", "destructor", "cleanup", "format",
-    "launch_bounds", "mode", "vector_size",
+    "launch_bounds", "noinit", "mode", "vector_size",
 ];
 
 /// A program means the same without these. The calling conventions of x86 mean nothing elsewhere.
@@ -61,7 +63,7 @@ const HINTS: &[&str] = &[
 #[rustfmt::skip]
 const REFUSED: &[&str] = &[
     "address_space", "common", "copy", "ext_vector_type", "ifunc", "interrupt", "isr", "ms_struct",
-    "naked", "neon_vector_type", "noinit", "overloadable", "pcs", "persistent",
+    "neon_vector_type", "overloadable", "pcs", "persistent",
     "scalar_storage_order", "symver", "target", "target_clones", "weakref",
 ];
 
@@ -137,9 +139,13 @@ impl<'a> Sema<'a> {
             ("aligned", [bytes]) => details.align = details.align.max(self.alignment(bytes)?),
             ("section", [text]) => details.section = Some(self.string_argument(text)?),
             ("alias", [text]) => details.alias_of = Some(self.string_argument(text)?),
-            ("visibility", [text]) => into
-                .traits
-                .set(Traits::HIDDEN, matches!(self.string_argument(text)?, "hidden" | "internal")),
+            ("noinit", []) => details.section = Some(".noinit"),
+            ("visibility", [text]) => {
+                let is_hidden = matches!(self.string_argument(text)?, "hidden" | "internal");
+                into.traits |= if is_hidden { Traits::HIDDEN } else { Traits::EXPORTED };
+            }
+            // A Cortex-M saves registers and aligns the stack itself, so a handler is any function.
+            ("interrupt" | "isr", [] | [_]) if self.options.platform == Platform::ArmBareMetal => {}
             ("constructor", [] | [_]) => details.constructor = Some(self.priority(arguments)?),
             ("destructor", [] | [_]) => details.destructor = Some(self.priority(arguments)?),
             ("cleanup", [function]) => into.cleanup = Some(self.cleanup_function(function)?),

@@ -300,6 +300,9 @@ impl<'a> Sema<'a> {
             self.declare_once(name, self.here, Meaning::Object(object))?;
         }
         self.apply_attributes(object, attributes);
+        if !object.has(Traits::HIDDEN | Traits::EXPORTED) {
+            object.add(self.pragma_visibility());
+        }
         let is_inline = attributes.traits.contains(Traits::INLINE);
         if !self.has_gnu_inline_rules(object)
             && self.scope.level != Level::Block

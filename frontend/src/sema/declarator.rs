@@ -172,6 +172,7 @@ impl<'a> Sema<'a> {
                 }
                 count => {
                     let counter = counter(self);
+                    counter.add(Traits::ARRAY_LENGTH);
                     self.lengths.push(
                         self.assign(self.place_of(counter), self.convert(count, self.types.size)),
                     );

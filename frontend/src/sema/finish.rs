@@ -1,10 +1,13 @@
 //! What can only be settled at the end of a scope or of the file: tentative definitions, aliases, and
 //! what was never used.
 
+use super::attribute::Attributes;
 use super::{Level, Meaning, Sema};
 use crate::diagnostic::Warning;
+use crate::name::Name;
 use crate::tree::{Definition, Image, Object, Storage, Traits};
 use crate::types::{Length, Qualifiers};
+use minicc_mid::ir::Loc;
 use rustc_hash::FxHashMap;
 
 impl<'a> Sema<'a> {
@@ -39,6 +42,39 @@ impl<'a> Sema<'a> {
                 self.report.warn(Warning::UndefinedInternal, object.loc.get(), message);
             }
         }
+    }
+
+    /// `#pragma weak NAME`, and `#pragma weak NAME = TARGET`.
+    pub fn make_weak(&self, &(name, target, loc): &(Name<'a>, Option<Name<'a>>, Loc)) {
+        let mut attributes = Attributes { traits: Traits::WEAK, ..Attributes::default() };
+        attributes.details.alias_of = target.map(Name::text);
+        match self.linked.get(name) {
+            Some(object) => self.apply_attributes(object, &attributes),
+            None if target.is_some() => {
+                self.report.error(loc, format!("the alias '{name}' needs a declaration"))
+            }
+            None => {}
+        }
+    }
+
+    /// What `#pragma GCC visibility` says of a declaration here.
+    pub fn pragma_visibility(&self) -> Traits {
+        if self.visibility.is_empty() {
+            return Traits::empty();
+        }
+        let sources = self.report.sources.borrow();
+        let here = sources.outermost(self.here);
+        // A region lies in one file, and covers the files that it includes.
+        let region = [here].into_iter().chain(sources.include_trail(here)).find_map(|loc| {
+            let start = sources.file(loc)?.start;
+            self.visibility
+                .iter()
+                .rfind(|it| (start..loc).contains(&it.push) && it.pop.is_none_or(|pop| loc < pop))
+        });
+        region.map_or(
+            Traits::empty(),
+            |it| if it.is_hidden { Traits::HIDDEN } else { Traits::EXPORTED },
+        )
     }
 
     /// C17 6.9.2p2: a variable that never got an initializer starts as zeros.

@@ -69,6 +69,7 @@ impl<'a> Sema<'a> {
         });
         self.here = loc;
         let mut parameters = prototype.parameters;
+        self.outline(|outline| outline.open_function(object, &parameters));
         let statements = self.collect(|sema| {
             sema.block_scope(|sema| {
                 prototype
@@ -84,6 +85,7 @@ impl<'a> Sema<'a> {
                 syntax.body.items.iter().for_each(|item| sema.statement(item));
             });
         });
+        self.outline(|outline| outline.close_function(object));
         let current = self.function.take().filter(|it| !it.is_withdrawn).ok_or(Reported)?;
         self.check_labels(&current);
         let (parameters, addressed_labels) =
@@ -97,6 +99,9 @@ impl<'a> Sema<'a> {
             addressed_labels,
             calls_setjmp: current.calls_setjmp,
         };
+        if object.has(Traits::NAKED) {
+            self.check_naked(object, &body);
+        }
         object.definition.set(Definition::Function(self.arena.alloc(body)));
         Ok(())
     }

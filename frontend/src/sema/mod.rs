@@ -21,6 +21,7 @@ mod format;
 mod function;
 mod initializer;
 mod library;
+mod naked;
 mod numeric;
 mod operator;
 mod specifier;
@@ -31,11 +32,12 @@ pub use attribute::has_attribute;
 pub use builtin::has_builtin;
 
 use crate::ast::{self, FloatMode};
+use crate::describe::Outline;
 use crate::diagnostic::{Reporter, Warning};
 use crate::literal;
 use crate::name::{Mark, Name, NameMap, Scoped};
-use crate::options::{Options, Platform};
-use crate::tree::{Details, Expr, Object, Program, Stmt, Traits};
+use crate::options::{DebugLevel, Options, Platform};
+use crate::tree::{Details, Expr, Object, Program, Stmt};
 use crate::types::{Type, Types};
 use bumpalo::Bump;
 use minicc_mid::ir::Loc;
@@ -99,6 +101,7 @@ struct Sema<'a> {
     /// Names that an earlier error may explain, if they turn out to be unknown.
     lost: FxHashSet<Name<'a>>,
     unrolled: FxHashMap<Loc, u16>,
+    visibility: Vec<ast::Visibility>,
     program: Program<'a>,
     no_details: &'a Details<'a>,
     next_id: Cell<u32>,
@@ -135,7 +138,11 @@ pub fn analyze<'a>(
         strings: FxHashMap::default(),
         numbers: NameMap::default(),
         lost: unit.lost,
-        program: Program::default(),
+        visibility: unit.visibility,
+        program: Program {
+            outline: (options.debug == DebugLevel::Full).then(Outline::default),
+            ..Program::default()
+        },
         unrolled: unit.unrolled,
         no_details: arena.alloc(Details::default()),
         next_id: Cell::new(0),
@@ -152,10 +159,7 @@ pub fn analyze<'a>(
     sema.linked = NameMap::default();
     sema.scope = sema.new_scope(Level::File);
     sema.externals(&unit.externals);
-    unit.weak
-        .iter()
-        .filter_map(|&name| sema.linked.get(name))
-        .for_each(|object| object.add(Traits::WEAK));
+    unit.weak.iter().for_each(|weak| sema.make_weak(weak));
     sema.finish_objects();
     (!report.has_errors()).then_some(sema.program)
 }
@@ -181,8 +185,19 @@ impl<'a> Sema<'a> {
     fn scoped<T>(&mut self, level: Level, inside: impl FnOnce(&mut Self) -> T) -> T {
         let inner = self.new_scope(level);
         let outer = std::mem::replace(&mut self.scope, inner);
+        if level == Level::Block {
+            self.outline(Outline::open_block);
+        }
         let result = inside(self);
         if level == Level::Block {
+            if let Some(outline) = &mut self.program.outline {
+                outline.close_block(self.names.declared_since(inner.names).filter_map(|it| {
+                    match it.1 {
+                        Meaning::Object(object) => Some(object),
+                        _ => None,
+                    }
+                }));
+            }
             self.names
                 .declared_since(inner.names)
                 .for_each(|(_, meaning)| self.warn_if_unused(meaning));
@@ -204,11 +219,19 @@ impl<'a> Sema<'a> {
         if self.report.has_stopped() {
             return Err(Reported);
         }
+        self.outline(|outline| outline.visit(loc));
         let outer = (self.here, self.float_mode, self.nesting);
         (self.here, self.nesting) = (loc, self.nesting + 1);
         let result = inside(self);
         (self.here, self.float_mode, self.nesting) = outer;
         result
+    }
+
+    /// Notes something for a debugger, under `-g`.
+    fn outline(&mut self, note: impl FnOnce(&mut Outline<'a>)) {
+        if let Some(outline) = &mut self.program.outline {
+            note(outline);
+        }
     }
 
     fn is_gpu(&self) -> bool {

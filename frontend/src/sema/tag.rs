@@ -270,6 +270,7 @@ impl<'a> Sema<'a> {
             };
             let constant = self.at(loc, |sema| Ok(sema.constant(own?, value as u64)))?;
             _ = self.declare_once(name, loc, Meaning::Enumerator(constant));
+            self.outline(|outline| outline.add_enumerator(enumeration, name, value));
         }
         let mut attributes = self.tag_attributes(syntax.attributes, trailing);
         let is_short = self.options.short_enums || attributes.traits.contains(Traits::PACKED);

@@ -12,6 +12,18 @@ impl fmt::Display for Type<'_> {
     }
 }
 
+impl Type<'_> {
+    /// The keywords that make an arithmetic type, whatever typedef it came by.
+    pub fn basic_name(self) -> String {
+        match self.kind() {
+            Kind::Integer { rank, is_signed } => integer_name(rank, is_signed),
+            Kind::Floating(floating) => floating_name(floating).into(),
+            Kind::Complex(part) => format!("_Complex {}", part.basic_name()),
+            _ => self.to_string(),
+        }
+    }
+}
+
 /// A declaration that gives `declarator` the type `ty`.
 fn declare(ty: Type, declarator: String) -> String {
     let names = [

@@ -112,6 +112,10 @@ impl<'a> Type<'a> {
         self.data.kind
     }
 
+    pub fn typedef_name(self) -> Option<Name<'a>> {
+        self.data.typedef_name
+    }
+
     pub fn weight(self) -> u32 {
         self.data.weight
     }

@@ -1,7 +1,9 @@
 //! A translation unit: symbols, and the functions and data that define them.
 
 use super::{Align, Function, Loc, Symbol, Type};
+use crate::debug;
 use cranelift_entity::{EntitySet, PrimaryMap};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -14,6 +16,8 @@ pub struct Module {
     pub aliases: Vec<(Symbol, Symbol)>,
     /// File-scope assembly, emitted as it is.
     pub assembly: Vec<String>,
+    /// Present under `-g`.
+    pub debug: Option<Arc<debug::Info>>,
 }
 
 pub type Symbols = PrimaryMap<Symbol, SymbolData>;
@@ -27,6 +31,7 @@ impl Module {
             variables: Vec::new(),
             aliases: Vec::new(),
             assembly: Vec::new(),
+            debug: None,
         }
     }
 

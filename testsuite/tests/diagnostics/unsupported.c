@@ -1,8 +1,8 @@
 // What minicc does not do is refused, even under -w, and never compiled as something else.
 // RUN: not minicc -fsyntax-only -w %s 2>&1 | FileCheck %s -implicit-check-not='{{: (error|warning): }}'
 
-// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: attribute 'naked' is not supported
-__attribute__((naked)) void a(void) {}
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: attribute 'weakref' is not supported
+__attribute__((weakref)) void a(void) {}
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: this type is not supported
 __int128 b;

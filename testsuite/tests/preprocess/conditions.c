@@ -30,7 +30,7 @@ second
 #endif
 
 #if __has_include(<stdint.h>) && !__has_include("absent.h") && __has_builtin(__builtin_clzll)
-#if __has_attribute(packed) && !__has_attribute(naked) && !__has_builtin(__builtin_apply)
+#if __has_attribute(packed) && !__has_attribute(ifunc) && !__has_builtin(__builtin_apply)
 // CHECK: third
 third
 #endif

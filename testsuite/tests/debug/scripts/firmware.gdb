@@ -1,0 +1,7 @@
+break filter
+continue
+next
+print y
+print *f
+backtrace
+kill
