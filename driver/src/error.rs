@@ -1,5 +1,6 @@
 //! Why the driver gives up.
 
+use crate::batch;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -15,7 +16,7 @@ pub enum Error {
 impl Error {
     pub fn report(&self) {
         if let Error::Message(message) = self {
-            eprintln!("minicc: error: {message}");
+            batch::say(format!("minicc: error: {message}\n"));
         }
     }
 }

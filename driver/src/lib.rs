@@ -2,6 +2,7 @@
 //!
 //! This is the only crate that starts processes.
 
+mod batch;
 mod cache;
 mod check_rules;
 mod cli;
@@ -22,12 +23,14 @@ pub mod tools;
 mod unit;
 mod warnings;
 
-use error::{Error, Result, cannot};
+use error::{Result, cannot};
 use files::{DATA, EXECUTABLE, STANDARD_STREAM};
 use minicc_backend::Target;
 use minicc_mid::meter;
 use session::{Language, Session};
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
+use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use unit::{Product, Unit};
@@ -85,16 +88,30 @@ fn translate_each(session: &Session, product: Product) -> Result {
     if session.cli.inputs.len() > 1 && session.cli.output.is_some() {
         return Err("-o names one file, but each input has its own output".into());
     }
-    for_each(session.files(), |(path, language)| {
-        let output = session.cli.output.clone().unwrap_or_else(|| product.default_output(path));
-        Unit::new(session, path, language).translate(product, &output)
-    })
+    let share_output =
+        !matches!(product, Product::Diagnostics | Product::Assembly | Product::Object);
+    batch::for_each(
+        session.files(),
+        threads_for_files(session, share_output),
+        |(path, language)| {
+            let output = session.cli.output.clone().unwrap_or_else(|| product.default_output(path));
+            Unit::new(session, path, language).translate(product, &output)
+        },
+    )
 }
 
-/// Goes on after a failure, so that one run reports the errors of every file.
-fn for_each<T>(items: impl Iterator<Item = T>, action: impl FnMut(T) -> Result) -> Result {
-    let failures = items.map(action).filter_map(Result::err).map(|error| error.report()).count();
-    if failures == 0 { Ok(()) } else { Err(Error::Reported) }
+/// Inputs that share a stream or an output file must take turns. Outputs are named after inputs.
+fn threads_for_files(session: &Session, share_output: bool) -> Option<NonZero<usize>> {
+    let (cli, mut names) = (&session.cli, HashSet::new());
+    let has_own_name = |(path, _): (&Path, _)| {
+        path != STANDARD_STREAM && names.insert(path.file_stem().map(ToOwned::to_owned))
+    };
+    let name_one_file = cli.passes.explain.is_some() || cli.rule.rule_file.is_some();
+    if share_output || name_one_file || !session.files().all(has_own_name) {
+        NonZero::new(1)
+    } else {
+        session.settings.threads
+    }
 }
 
 /// Links the program in `scratch`, copies it to `output`, and returns its path in `scratch`.
@@ -106,7 +123,9 @@ fn link(session: &Session, scratch: &Path, output: Option<&Path>) -> Result<Path
             output,
         )?;
     }
-    for_each(session.files().enumerate(), |(index, (path, language))| {
+    // Each input's rule for make goes to the one file that is named after the program.
+    let threads = threads_for_files(session, session.cli.rule.is_by_product());
+    batch::for_each(session.files().enumerate(), threads, |(index, (path, language))| {
         if language == Language::Object {
             return path.metadata().map(drop).map_err(cannot("read", path));
         }

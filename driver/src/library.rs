@@ -3,7 +3,7 @@
 use crate::error::{Result, cannot};
 use crate::session::Session;
 use crate::unit::Unit;
-use crate::{cache, files, toolchain, tools};
+use crate::{batch, cache, files, toolchain, tools};
 use minicc_backend::Target;
 use minicc_runtime::library::SOURCES;
 use std::env;
@@ -26,7 +26,9 @@ pub fn archive(target: Target, verbose: bool) -> Result<PathBuf> {
         let scratch = files::scratch_folder()?;
         let built = scratch.path().join(ARCHIVE_NAME);
         let objects = compile(target, verbose, scratch.path())?;
-        tools::run(gnu.binutil("ar")?.arg("rcsD").arg(&built).args(objects), verbose)?;
+        // Left to guess the format, ar loads every linker plugin, which takes longer than all the rest.
+        let options = ["--target=elf32-littlearm", "rcsD"];
+        tools::run(gnu.binutil("ar")?.args(options).arg(&built).args(objects), verbose)?;
         files::read(&built)
     })?;
     Ok(archive)
@@ -64,9 +66,9 @@ fn compile(target: Target, verbose: bool, folder: &Path) -> Result<Vec<PathBuf>>
     session.settings.short_enums = None;
     // A debugger needs this to step over a call, and would step into it if it had lines.
     session.settings.describe_frames = true;
-    let objects = session.files().map(|(source, language)| {
-        let object = source.with_extension("o");
-        Unit::new(&session, source, language).assemble(&object).map(|()| object)
-    });
-    objects.collect()
+    let object = |source: &Path| source.with_extension("o");
+    batch::for_each(session.files(), None, |(source, language)| {
+        Unit::new(&session, source, language).assemble(&object(source))
+    })?;
+    Ok(session.files().map(|(source, _)| object(source)).collect())
 }

@@ -1,12 +1,13 @@
 //! Finding and starting other programs, and saying what to install when one is missing.
 
+use crate::batch;
 use crate::error::{Error, Result, cannot};
 use minicc_mid::meter::measure;
 use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 /// Debian installs these as `llvm-mc-22`, and the plain name may be a much older version.
 const LLVM_TOOLS: &[&str] =
@@ -46,14 +47,17 @@ pub fn missing(what: &str, package: &str) -> String {
     format!("cannot find {what}; on Debian or Ubuntu, install the package {package}")
 }
 
-/// Runs a command, whose messages go straight to the user.
+/// Runs a command, whose messages go to the user.
 pub fn run(command: &mut Command, verbose: bool) -> Result {
     if verbose {
         show(command);
     }
     let program = PathBuf::from(command.get_program());
     let name = program.file_name().unwrap_or_default().to_string_lossy();
-    let status = measure(&name, || command.status()).map_err(cannot("run", &program))?;
+    let messages = if batch::is_holding_messages() { Stdio::piped() } else { Stdio::inherit() };
+    let finish = || command.stderr(messages).spawn()?.wait_with_output();
+    let Output { status, stderr, .. } = measure(&name, finish).map_err(cannot("run", &program))?;
+    batch::say(stderr);
     if status.success() {
         Ok(())
     } else {
@@ -65,7 +69,7 @@ pub fn run(command: &mut Command, verbose: bool) -> Result {
 pub fn show(command: &Command) {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     let line = shlex::bytes::Quoter::new().allow_nul(true).join(words.map(OsStr::as_bytes));
-    eprintln!(" {}", String::from_utf8_lossy(&line.unwrap_or_default()));
+    batch::say([b" ", &line.unwrap_or_default()[..], b"\n"].concat());
 }
 
 /// What a command prints, if it succeeds.

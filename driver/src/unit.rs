@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::files::{self, DATA, STANDARD_INPUT_NAME, STANDARD_STREAM};
 use crate::session::{Language, Session};
-use crate::{dependencies, explain, toolchain, tools};
+use crate::{batch, dependencies, explain, toolchain, tools};
 use minicc_backend::Settings;
 use minicc_frontend::{Compiled, Diagnostic, Listing, Options, Origin, Outcome, SourceMap};
 use minicc_mid::ir::{self, Module};
@@ -232,8 +232,10 @@ impl<'a> Unit<'a> {
     ) -> Result<T> {
         let settings = &self.session.settings;
         let Some(path) = &self.session.cli.passes.explain else {
-            return passes(module, settings, &mut |pass, code| eprint!("; After {pass}\n{code}"))
-                .map_err(|error| self.report(error));
+            return passes(module, settings, &mut |pass, code| {
+                batch::say(format!("; After {pass}\n{code}"))
+            })
+            .map_err(|error| self.report(error));
         };
         let (first, mut dumps) = (text::print(&module), Vec::new());
         let result =
@@ -267,6 +269,6 @@ impl<'a> Unit<'a> {
 
     fn show(&self, diagnostic: &Diagnostic) {
         let color = self.session.features.color.unwrap_or_else(|| io::stderr().is_terminal());
-        eprint!("{}", self.sources.render(diagnostic, color));
+        batch::say(self.sources.render(diagnostic, color));
     }
 }

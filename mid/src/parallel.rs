@@ -3,6 +3,7 @@
 //! There is no standing pool. The caller knows how much work it has, and asks for only as many
 //! threads as that repays, so a small compilation starts none and an idle one never spins.
 
+use std::cell::Cell;
 use std::num::NonZero;
 use std::sync::Mutex;
 use std::{panic, thread};
@@ -11,6 +12,11 @@ use std::{panic, thread};
 pub const DEEP_STACK: usize = 1 << 30;
 /// Passes keep their own worklists, and recurse only to fixed depths.
 pub const SHALLOW_STACK: usize = 8 << 20;
+
+thread_local! {
+    /// Set while this thread is one of several, whose jobs start no more of their own.
+    static HAS_COMPANY: Cell<bool> = const { Cell::new(false) };
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Threads {
@@ -24,7 +30,10 @@ impl Threads {
     pub fn new(useful: usize, limit: Option<NonZero<usize>>, stack_bytes: usize) -> Self {
         // Counting the processors reads several files, so it is skipped when one thread will do.
         let most = || limit.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
-        Self { count: if useful > 1 { useful.min(most()) } else { 1 }, stack_bytes }
+        Self {
+            count: if useful > 1 && !HAS_COMPANY.get() { useful.min(most()) } else { 1 },
+            stack_bytes,
+        }
     }
 
     /// The result of `job` for each item, in the order of the items.
@@ -38,7 +47,12 @@ impl Threads {
         }
         let queue = Mutex::new(items.enumerate());
         let take = || queue.lock().expect("taking an item does not panic").next();
-        let work = || Vec::from_iter(std::iter::from_fn(take).map(|(at, item)| (at, job(item))));
+        let work = || {
+            HAS_COMPANY.set(true);
+            let done = Vec::from_iter(std::iter::from_fn(take).map(|(at, item)| (at, job(item))));
+            HAS_COMPANY.set(false);
+            done
+        };
         let mut results = thread::scope(|scope| {
             // If the system refuses a thread, the others do its share.
             let start = |_| {
@@ -68,6 +82,13 @@ mod tests {
         let barrier = Barrier::new(4);
         let squares = threads.map(0..100, |number| (barrier.wait(), number * number).1);
         assert!(squares.into_iter().eq((0..100).map(|number| number * number)));
+    }
+
+    #[test]
+    fn jobs_start_no_threads_of_their_own() {
+        let four = || Threads::new(4, NonZero::new(4), SHALLOW_STACK);
+        assert_eq!(four().map(0..3, |_| four().count), [1; 3]);
+        assert_eq!(four().count, 4);
     }
 
     #[test]
