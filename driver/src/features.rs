@@ -140,7 +140,7 @@ impl Features {
             ("visibility", "default" | "hidden" | "internal") => {
                 self.language.hidden_by_default = value != "default"
             }
-            ("use-ld", "bfd" | "gold") => self.linker = Some(value.into()),
+            ("use-ld", "bfd" | "gold" | "lld") => self.linker = Some(value.into()),
             ("debug-prefix-map" | "macro-prefix-map" | "file-prefix-map", _)
                 if let Some((old, new)) = value.split_once('=') =>
             {

@@ -152,7 +152,9 @@ impl Session {
             _ if self.target.is_gpu() => DebugLevel::Lines,
             _ => DebugLevel::Full,
         };
-        options.variables_in_memory = options.debug == DebugLevel::Full && !optimize;
+        let is_for_debugger =
+            options.debug == DebugLevel::Full && !self.cli.interpret && !self.cli.emit_ir;
+        options.variables_in_memory = is_for_debugger && !optimize;
         options.warnings.silent = source.no_warnings;
         warnings::apply(&source.warnings, &mut options.warnings)
     }

@@ -2,10 +2,11 @@
 //! template to name operands by number alone.
 
 use super::build::Setup;
-use super::{Checked, Sema, Typed};
+use super::{Checked, Meaning, Sema, Typed};
 use crate::ast::{self, AsmItem};
 use crate::name::Name;
-use crate::tree::{Asm, AsmOperand, AsmPlace, ExprKind, Stmt, Traits};
+use crate::tree::{Asm, AsmOperand, AsmPlace, ExprKind, Intrinsic, Stmt, Traits};
+use crate::types::Type;
 
 /// As in gcc.
 const MAX_OPERANDS: usize = 30;
@@ -66,6 +67,23 @@ impl<'a> Sema<'a> {
         self.statements.push(Stmt::Asm(self.arena.alloc(asm)));
         self.statements.extend(operands.after.into_iter().map(Stmt::Expr));
         Ok(())
+    }
+
+    /// A `sbrk` for a microcontroller looks at the stack pointer this way.
+    pub fn name_stack_pointer(
+        &mut self,
+        name: Name<'a>,
+        ty: Type<'a>,
+        declared: &ast::Declared<'a>,
+    ) -> Checked<()> {
+        if self.is_gpu()
+            || declared.initializer.is_some()
+            || ty.ir() != Some(self.options.platform.pointer())
+        {
+            return self.fail("the stack pointer can only be read, on ARM, as a pointer or a word");
+        }
+        let value = self.intrinsic(Intrinsic::StackSave, ty.unqualified(), &[]);
+        self.declare_once(name, self.here, Meaning::StackPointer(value))
     }
 
     fn asm_output(

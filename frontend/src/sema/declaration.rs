@@ -94,6 +94,11 @@ impl<'a> Sema<'a> {
         attributes.details.asm_name =
             (!declared.asm_label.is_empty()).then(|| self.text(declared.asm_label));
         self.statements.extend(self.lengths.drain(first_length..).map(Stmt::Expr));
+        if specified.storage == Some(Class::Register)
+            && matches!(attributes.details.asm_name, Some("sp" | "r13"))
+        {
+            return self.name_stack_pointer(name, ty, declared);
+        }
         self.check_declaration(name, specified, declared, ty, &attributes)?;
 
         self.warn_if_packed(attributes.traits - specified.attributes.traits, self.here);
@@ -230,7 +235,7 @@ impl<'a> Sema<'a> {
             }
             Some(Meaning::Object(object)) => object.loc.get(),
             Some(Meaning::Typedef(_, loc)) => loc,
-            Some(Meaning::Enumerator(value)) => value.loc,
+            Some(Meaning::Enumerator(value) | Meaning::StackPointer(value)) => value.loc,
         };
         self.conflict(loc, format!("redefinition of '{name}'"), previous)
     }

@@ -155,7 +155,9 @@ impl<'a> Sema<'a> {
                 }
                 Ok(self.place_of(object))
             }
-            Some(Meaning::Enumerator(value)) => Ok(self.node(value.kind, value.ty)),
+            Some(Meaning::Enumerator(value) | Meaning::StackPointer(value)) => {
+                Ok(self.node(value.kind, value.ty))
+            }
             Some(Meaning::Typedef(..)) => {
                 self.fail(format!("expected an expression, not the type name '{name}'"))
             }

@@ -60,6 +60,8 @@ enum Meaning<'a> {
     Object(&'a Object<'a>),
     Typedef(Type<'a>, Loc),
     Enumerator(Typed<'a>),
+    /// `register char *top asm("sp")`, which can only be read.
+    StackPointer(Typed<'a>),
     /// Its declaration had an error.
     Broken,
 }

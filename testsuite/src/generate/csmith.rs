@@ -19,8 +19,10 @@ pub fn check(workspace: &Workspace, seed: u64) -> Outcome {
             workspace.command_within(PATIENCE_SECONDS, ["qemu-arm", "reference"]).output()?;
         if reference.status.success() {
             let expected = String::from_utf8(reference.stdout)?;
+            // Some seeds keep their variables in memory for a debugger, and are position-independent.
+            let variant = if seed.is_multiple_of(3) { "-g -fPIC" } else { "" };
             return ["0", "2"].iter().try_for_each(|level| {
-                expect(workspace, &format!("minicc -O{level} --run {FLAGS}"), &expected)
+                expect(workspace, &format!("minicc -O{level} {variant} --run {FLAGS}"), &expected)
             });
         }
     }

@@ -33,5 +33,6 @@ int sum(const int *values, int count) {
 // RUN: minicc -I. -emit-ir %s -o sum.ir && minicc -g -S sum.ir -o - | grep '\.file.*1 "sum.ir"'
 // RUN: printf '\n\nnop\n' > nop.S && minicc -g -c nop.S && llvm-dwarfdump --debug-line nop.o | grep nop.S
 
-// Keeping variables in memory loses no warning.
+// Keeping variables in memory loses no warning, and is not done for the interpreter.
+// RUN: echo 'int main(void) { for (;;) break; }' | minicc -g --interpret -
 // RUN: echo 'int f(void) { int x; return x; }' | minicc -g -Wall -S - 2>&1 | grep 'is uninitialized'

@@ -55,7 +55,11 @@ __attribute__((noinline)) int far_literal(int skip) {
     return value;
 }
 
+register char *stack_pointer __asm__("sp");
+
 int main(void) {
+    char local;
+    assert(stack_pointer <= &local && &local < stack_pointer + 200);
     assert(call_supervisor(1) == 42 && near_literal() == 41);
     assert(fifth(1, 2, 3, 4, 5) == 109);
     assert(far_literal(1) == 0x12345678);
