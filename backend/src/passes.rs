@@ -6,8 +6,9 @@ use crate::amdgcn::chip::Chip;
 use crate::amdgcn::inputs::SharedMemory;
 use crate::legalize::{self, control_flow};
 use crate::machine::{Bank, MFunction, branches};
-use crate::{Level, Placement, Settings, amdgcn, arm, combine, divide, regalloc};
-use minicc_mid::ir::{Error, Function, Inst, Module};
+use crate::{Level, Placement, Settings, Target, amdgcn, arm, combine, divide, regalloc};
+use minicc_mid::analysis::Globals;
+use minicc_mid::ir::{Error, Function, Inst, Module, Op, Value};
 use minicc_mid::passes::inline::Limits;
 use minicc_mid::passes::*;
 
@@ -27,6 +28,7 @@ pub enum When {
     OptimizingArm,
     /// The code is position-independent.
     Movable,
+    ForSpeedArm,
     Gpu,
 }
 
@@ -67,24 +69,34 @@ pub const CLEANUP: &[Pass<OnIr>] =
 pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("inline", Always, Whole(inline_calls)),
     pass("dead-symbols", Always, Whole(|module, _| dead_symbols::run(module))),
+    pass(
+        "constant-arguments",
+        Optimizing,
+        Whole(|module, settings| constant_arguments::run(module, |func| clean_up(func, settings))),
+    ),
     pass("thread-jumps", Optimizing, Each(|func, _| thread_jumps::run(func))),
     pass("rotate", Optimizing, Each(rotate_loops)),
     SIMPLIFY,
     SIMPLIFY_CFG,
     pass("decide-comparisons", Optimizing, Each(|func, _| decide_comparisons::run(func))),
     pass("unroll", ForSpeed, Each(unroll_loops)),
-    pass("forward-loads", Optimizing, Whole(|module, _| forward_loads::run(module))),
+    pass("forward-loads", Optimizing, Whole(|module, _| with_globals(module, forward_loads::run))),
     pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),
+    pass("hoist", Optimizing, Whole(hoist_invariants)),
     pass(
-        "hoist",
+        "promote-memory",
         Optimizing,
-        Whole(|module, settings| {
-            hoist::run(module, &|func, value| legalize::is_cheap(func, value, settings.target))
-        }),
+        Whole(|module, _| with_globals(module, promote_memory::run)),
     ),
+    pass("dead-stores", Optimizing, Whole(|module, _| with_globals(module, dead_stores::run))),
+    pass("widen-params", OptimizingArm, Each(|func, _| arm::prepare::widen_params(func))),
+    pass("propagate", Optimizing, Each(|func, _| propagate::run(func))),
     SIMPLIFY,
     SIMPLIFY_CFG,
     DEAD_CODE,
+    pass("sink", OptimizingArm, Each(|func, _| sink::run(func))),
+    pass("reduce-strength", ForSpeedArm, Each(reduce_loop_strength)),
+    pass("unroll-partly", ForSpeed, Each(unroll_loops_partly)),
 ];
 
 pub const LEGALIZATION: &[Pass<OnIr>] = &[
@@ -135,6 +147,7 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         Always,
         Checked(|func, settings| legalize::expand_ops(func, settings.target)),
     ),
+    pass("trim-bits", OptimizingArm, Each(|func, _| trim_bits::run(func))),
     pass("combine", Optimizing, Each(|func, settings| combine::run(func, settings.target))),
     DEAD_CODE,
     pass("prepare", OptimizingArm, Each(|func, _| arm::prepare::run(func))),
@@ -193,6 +206,7 @@ impl When {
             Optimizing => settings.level != Level::O0,
             ForSpeed => settings.level == Level::O2,
             OptimizingArm => Optimizing.holds(settings) && Arm.holds(settings),
+            ForSpeedArm => ForSpeed.holds(settings) && Arm.holds(settings),
             Arm => !settings.target.is_gpu(),
             Movable => settings.placement != Placement::Fixed,
             Gpu => settings.target.is_gpu(),
@@ -218,17 +232,50 @@ fn rotate_loops(func: &mut Function, settings: &Settings) {
     rotate::run(func, if settings.level == Level::O2 { 12 } else { 1 });
 }
 
-/// On a GPU an array stays in registers only if every loop over it is unrolled. On ARM a loop of
-/// calls, as soft float is, would gain little for its size.
-fn unroll_loops(func: &mut Function, settings: &Settings) {
-    let (limit, dear) = if settings.target.is_gpu() { (1000, 1) } else { (100, 12) };
-    let is_dear = |func: &Function, value| {
-        matches!(func[value], Inst::Call(_))
-            || (func.as_pure(value).is_some() && !legalize::is_cheap(func, value, settings.target))
+fn with_globals(module: &mut Module, run: impl Fn(&mut Function, &Globals)) {
+    let (globals, functions) = Globals::of(module);
+    functions.iter_mut().for_each(|func| run(func, &globals));
+}
+
+fn hoist_invariants(module: &mut Module, settings: &Settings) {
+    let is_cheap = |func: &Function, value| legalize::is_cheap(func, value, settings.target);
+    with_globals(module, |func, globals| hoist::run(func, globals, &is_cheap));
+}
+
+/// On ARM a loop of calls, as soft float is, would gain little from unrolling for its size.
+fn unrolling_cost(func: &Function, value: Value, target: Target) -> usize {
+    let is_dear = match func[value] {
+        Inst::Pure { op: Op::PtrAdd | Op::ZExt | Op::Trunc, .. } if !target.is_gpu() => return 0,
+        Inst::Pure { op, .. } => op.is_float() && !legalize::is_cheap(func, value, target),
+        ref other => matches!(other, Inst::Call(_)),
     };
-    unroll::run(func, limit, &|func, value| if is_dear(func, value) { dear } else { 1 }, |func| {
-        clean_up(func, settings)
-    });
+    if is_dear && !target.is_gpu() { 24 } else { 1 }
+}
+
+/// On a GPU an array stays in registers only if every loop over it is unrolled.
+fn unroll_loops(func: &mut Function, settings: &Settings) {
+    let limit = if settings.target.is_gpu() { 1000 } else { 100 };
+    let cost = |func: &Function, value| unrolling_cost(func, value, settings.target);
+    unroll::run(func, limit, &cost, |func| clean_up(func, settings));
+}
+
+fn reduce_loop_strength(func: &mut Function, _: &Settings) {
+    let size = func.value_count();
+    reduce_strength::run(func);
+    if func.value_count() > size {
+        dead_code::run(func);
+    }
+}
+
+/// A GPU hides the cost of a loop's test, so there only `#pragma unroll` counts.
+fn unroll_loops_partly(func: &mut Function, settings: &Settings) {
+    let (limit, size) = (if settings.target.is_gpu() { 0 } else { 48 }, func.value_count());
+    unroll_partly::run(func, limit, &|func, value| unrolling_cost(func, value, settings.target));
+    if func.value_count() > size {
+        simplify::run(func);
+        simplify_control_flow(func, settings);
+        dead_code::run(func);
+    }
 }
 
 fn clean_up(func: &mut Function, settings: &Settings) {

@@ -57,6 +57,33 @@ impl Duplicator {
         new
     }
 
+    /// Copies a loop's `blocks`, its header first, and makes `before` enter the copy in place of the
+    /// loop. The copy's back edge enters the loop itself. Gives the copies of the header and `latch`.
+    pub fn copy_iteration(
+        &mut self,
+        func: &mut Function,
+        blocks: &[Block],
+        before: Block,
+        latch: Block,
+    ) -> (Block, Block) {
+        let header = blocks[0];
+        let copies: FxHashMap<Block, Block> =
+            blocks.iter().map(|&block| (block, self.copy(func, block))).collect();
+        for block in blocks {
+            let edges = func.blocks[copies[block]].terminator.edges.iter_mut();
+            edges
+                .filter(|edge| edge.to != header)
+                .for_each(|edge| edge.to = *copies.get(&edge.to).unwrap_or(&edge.to));
+        }
+        func.blocks[before].terminator.redirect(header, copies[&header]);
+        (copies[&header], copies[&latch])
+    }
+
+    /// From `block` on, uses of a value that has been copied mean `equal` instead.
+    pub fn assume(&mut self, block: Block, copied: Value, equal: Value) {
+        self.assigned[copied].into_iter().for_each(|(var, _)| self.ssa.write(block, var, equal));
+    }
+
     /// Tells whether anything was copied.
     pub fn finish(mut self, func: &mut Function) -> bool {
         if !self.has_copied {

@@ -5,7 +5,7 @@
 //! only ever hold one value are then removed.
 
 use crate::analysis::{Cfg, Dominators};
-use crate::ir::{Block, BlockData, Edge, Function, Inst, Loc, Terminator, Type, Value};
+use crate::ir::{Block, BlockData, Edge, Exit, Function, Inst, Loc, Terminator, Type, Value};
 use crate::table;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -211,6 +211,15 @@ pub fn retain_params(func: &mut Function, keep: impl Fn(&Function, Value) -> boo
     }
 }
 
+/// Puts a new block on one edge, and gives it.
+pub fn split_edge(func: &mut Function, from: Block, index: usize) -> Block {
+    let between = func.new_block();
+    let terminator = &mut func.blocks[from].terminator;
+    let edge = std::mem::replace(&mut terminator.edges[index], between.into());
+    func.blocks[between].terminator = Terminator::jump(edge, terminator.loc);
+    between
+}
+
 /// Sends some edges into `to` through one new block.
 pub fn funnel(func: &mut Function, to: Block, edges: &[(Block, u32)]) {
     let (between, loc) = (func.new_block(), func.blocks[to].terminator.loc);
@@ -226,25 +235,41 @@ pub fn funnel(func: &mut Function, to: Block, edges: &[(Block, u32)]) {
         .for_each(|&(from, index)| func.blocks[from].terminator.edges[index as usize].to = between);
 }
 
-/// Makes each loop's only entry a block that does nothing but jump to it. Tells whether there are loops.
-pub fn add_preheaders(func: &mut Function) -> bool {
-    let cfg = Cfg::of(func);
-    let mut reentered =
-        cfg.order().iter().copied().filter(|&block| cfg.is_reentered(block)).peekable();
-    if reentered.peek().is_none() {
-        return false;
-    }
-    let (dominators, incoming) = (Dominators::new(&cfg), incoming_edges(func));
-    for header in reentered {
-        let entries: Vec<_> = incoming[header]
-            .iter()
-            .copied()
-            .filter(|edge| !dominators.dominates(header, edge.0))
-            .collect();
-        if entries.len() < incoming[header].len() {
-            funnel(func, header, &entries);
+/// Makes each loop's only entry a jump. Gives the graph as it is then, if it has a cycle.
+pub fn add_preheaders(func: &mut Function) -> Option<(Cfg, Dominators)> {
+    let goes_back =
+        |(from, data): (Block, &BlockData)| data.terminator.successors().any(|to| to <= from);
+    let cfg = func.blocks.iter().any(goes_back).then(|| Cfg::of(func))?;
+    let headers: Vec<_> = cfg.order().iter().copied().filter(|&it| cfg.is_reentered(it)).collect();
+    let dominators = (!headers.is_empty()).then(|| Dominators::new(&cfg))?;
+    let (blocks, mut incoming) = (func.blocks.len(), None);
+    for header in headers {
+        let is_entry = |from: Block| !dominators.dominates(header, from);
+        let entries: Vec<_> = cfg.predecessors(header).iter().filter(|&&it| is_entry(it)).collect();
+        match entries[..] {
+            [&from] => {
+                if let Some(index) = cfg.successors(from).iter().position(|&to| to == header)
+                    && func.blocks[from].terminator.kind != Exit::Jump
+                {
+                    split_edge(func, from, index);
+                }
+            }
+            _ if entries.len() < cfg.predecessors(header).len() => {
+                let mut edges =
+                    incoming.get_or_insert_with(|| incoming_edges(func))[header].clone();
+                edges.retain(|edge| is_entry(edge.0));
+                funnel(func, header, &edges);
+            }
+            _ => {}
         }
     }
-    remove_redundant_params(func);
-    true
+    if incoming.is_some() {
+        remove_redundant_params(func);
+    }
+    if func.blocks.len() == blocks {
+        return Some((cfg, dominators));
+    }
+    let cfg = Cfg::of(func);
+    let dominators = Dominators::new(&cfg);
+    Some((cfg, dominators))
 }

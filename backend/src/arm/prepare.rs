@@ -1,5 +1,6 @@
 //! Shapes the IR for ARM's selector and for the allocator.
 
+use crate::legalize::control_flow::replace_params;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
 
@@ -12,6 +13,18 @@ pub fn run(func: &mut Function) {
         test_after_increment(func, block);
         delay_increments(func, block);
         next += 1;
+    }
+}
+
+/// Makes narrow block parameters whole registers, whose upper bits are then known or found unneeded.
+pub fn widen_params(func: &mut Function) {
+    for ty in [Type::I8, Type::I16] {
+        if func.blocks.values().skip(1).flat_map(|block| &block.params).any(|&it| func.ty(it) == ty)
+        {
+            replace_params(func, ty, &[Op::ZExt], |_, wide| {
+                Pure::new(Op::Trunc, FastMath::empty(), wide)
+            });
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
-use minicc_mid::ssa::clear_unreachable_blocks;
+use minicc_mid::ssa::{clear_unreachable_blocks, split_edge};
 
 /// Below this many cases, testing each in turn is no slower than halving them.
 const LINEAR_CASES: usize = 3;
@@ -96,10 +96,7 @@ pub fn split_edges(func: &mut Function) {
     for &block in cfg.order().iter().filter(|&&block| cfg.successors(block).len() > 1) {
         for (index, &to) in cfg.successors(block).iter().enumerate() {
             if cfg.predecessors(to).len() > 1 || !func.blocks[to].params.is_empty() {
-                let between = func.new_block();
-                let terminator = &mut func.blocks[block].terminator;
-                let edge = std::mem::replace(&mut terminator.edges[index], between.into());
-                func.blocks[between].terminator = Terminator::jump(edge, terminator.loc);
+                split_edge(func, block, index);
             }
         }
     }

@@ -1,111 +1,205 @@
-//! Which memory an instruction may write.
+//! Which memory an instruction may read or write.
 //!
-//! An address is followed back through `ptradd` to the object that it points into. Different objects
-//! do not overlap, and nothing reaches a slot except through addresses that can be followed to it,
-//! unless one of those has escaped.
+//! An address is followed back, through `ptradd` and block parameters, to its *origin*. Different
+//! objects do not overlap. Nothing reaches a slot, or what a `restrict` parameter points to, except
+//! through addresses that can be followed to it, unless one of those has escaped. Failing all that,
+//! memory is not written as one type and read as another.
 
+use super::Cfg;
 use crate::ir::*;
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
-/// Longer chains of `ptradd` are rare, and are taken to point anywhere.
-const MAX_STEPS: usize = 6;
+/// Each round may correct the guess for one more level of loops. Deeper nests go without guesses.
+const MAX_ROUNDS: usize = 4;
+/// A function's parameters are searched one by one, so those after these are not recognised.
+const MAX_PARAMS: usize = 16;
 
 /// Some bytes at a known offset from an address.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Region {
     pub base: Value,
     pub offset: i64,
     pub size: u32,
-    /// The slot or symbol that it lies in, if that is known.
-    object: Option<Value>,
+    pub holds: Holds,
+    origin: Value,
+}
+
+/// What every function needs to know of a module's variables.
+pub struct Globals<'a> {
+    pub symbols: &'a Symbols,
+    /// The definitions that the linker cannot replace.
+    pub variables: SecondaryMap<Symbol, Option<&'a Variable>>,
+    /// Those that have a second name, or are one.
+    shared_names: EntitySet<Symbol>,
 }
 
 pub struct Aliases<'a> {
-    symbols: &'a Symbols,
-    /// Those that have a second name, or are one.
-    shared_names: &'a EntitySet<Symbol>,
+    pub globals: &'a Globals<'a>,
+    /// A value that has none here is its own.
+    origins: SecondaryMap<Value, Option<Value>>,
     escaped: EntitySet<Value>,
 }
 
-/// The symbols that an alias makes another name for the same memory.
-pub fn shared_names(module: &Module) -> EntitySet<Symbol> {
-    let mut shared = EntitySet::new();
-    shared.extend(module.aliases.iter().flat_map(|&(alias, target)| [alias, target]));
-    // All of a GPU's `extern` shared variables start at one address.
-    let mut undefined = EntitySet::new();
-    undefined.extend(
-        module.symbols.keys().filter(|&symbol| module.symbols[symbol].kind == SymbolKind::Shared),
-    );
-    module.variables.iter().for_each(|variable| _ = undefined.remove(variable.symbol));
-    shared.extend(undefined.iter());
-    shared
+impl<'a> Globals<'a> {
+    /// Also gives the functions, which the caller may change.
+    pub fn of(module: &'a mut Module) -> (Self, &'a mut [Function]) {
+        let Module { symbols, functions, variables, aliases, .. } = module;
+        let is_final = |it: &&Variable| symbols[it.symbol].linkage != Linkage::Weak;
+        let variables: SecondaryMap<_, _> =
+            variables.iter().filter(is_final).map(|it| (it.symbol, Some(it))).collect();
+        let mut shared_names = EntitySet::new();
+        shared_names.extend(aliases.iter().flat_map(|&(alias, target)| [alias, target]));
+        // All of a GPU's `extern` shared variables start at one address.
+        shared_names.extend(symbols.keys().filter(|&symbol| {
+            symbols[symbol].kind == SymbolKind::Shared && variables[symbol].is_none()
+        }));
+        (Self { symbols, variables, shared_names }, functions)
+    }
 }
 
-fn origin(func: &Function, mut address: Value, steps: usize) -> Value {
-    for _ in 0..steps {
-        address = func.as_op(address, Op::PtrAdd).map_or(address, |args| args[0]);
+impl Region {
+    pub fn is_at(self, other: Region) -> bool {
+        (self.base, self.offset) == (other.base, other.offset)
     }
-    address
 }
 
 impl<'a> Aliases<'a> {
-    pub fn new(func: &Function, symbols: &'a Symbols, shared_names: &'a EntitySet<Symbol>) -> Self {
-        let mut escaped = EntitySet::new();
-        let mut escape = |address| {
-            let object = origin(func, address, MAX_STEPS);
-            escaped.extend(matches!(func[object], Inst::Slot(_)).then_some(object));
-        };
-        for value in func.instructions().filter(|_| !func.slots.is_empty()) {
-            let (inst, operands) = (&func[value], func[value].operands());
-            let only_followed = match inst {
-                Inst::Pure { op: Op::PtrAdd, .. } => {
-                    usize::from(func[origin(func, value, MAX_STEPS)].is_constant())
-                }
-                Inst::Load { .. } | Inst::Store { .. } | Inst::ZeroMemory { .. } => 1,
-                Inst::CopyMemory { .. } => 2,
-                _ => 0,
-            };
-            operands[only_followed..].iter().copied().for_each(&mut escape);
+    pub fn new(func: &Function, cfg: &Cfg, globals: &'a Globals<'a>) -> Self {
+        let mut this = Self { globals, origins: SecondaryMap::new(), escaped: EntitySet::new() };
+        if !(0..MAX_ROUNDS).any(|_| this.follow_addresses(func, cfg)) {
+            let params = func.blocks.values().flat_map(|block| &block.params);
+            params.for_each(|&param| this.origins[param] = Some(param));
+            this.follow_addresses(func, cfg);
         }
-        func.blocks.values().flat_map(|block| block.terminator.operands()).for_each(escape);
-        Self { symbols, shared_names, escaped }
+        if !func.slots.is_empty() || !func.restricted.is_empty() {
+            this.find_escapes(func);
+        }
+        this
     }
 
-    pub fn region(&self, func: &Function, address: Value, size: u32) -> Region {
+    /// A parameter has the origin that all its arguments have, and else is its own. For a loop that
+    /// starts as a guess. Tells whether no guess turned out wrong.
+    fn follow_addresses(&mut self, func: &Function, cfg: &Cfg) -> bool {
+        let mut is_settled = true;
+        for &block in cfg.order() {
+            for &value in &func.blocks[block].insts {
+                if let Some([base, ..]) = func.as_op(value, Op::PtrAdd) {
+                    self.origins[value] = Some(self.origin(base));
+                }
+            }
+            for edge in &func.blocks[block].terminator.edges {
+                for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+                    let origin = Some(self.origin(arg)).filter(|&it| is_root(func, it));
+                    let agreed =
+                        origin.filter(|&it| self.origins[param].is_none_or(|old| old == it));
+                    let new = Some(agreed.unwrap_or(param));
+                    is_settled &= std::mem::replace(&mut self.origins[param], new) == new
+                        || cfg.position(edge.to) > cfg.position(block);
+                }
+            }
+        }
+        is_settled
+    }
+
+    fn find_escapes(&mut self, func: &Function) {
+        for block in func.blocks.values() {
+            for &value in &block.insts {
+                let only_followed = match func[value] {
+                    Inst::Pure { op: Op::PtrAdd, .. } => 1,
+                    Inst::Load { .. } | Inst::Store { .. } | Inst::ZeroMemory { .. } => 1,
+                    Inst::Pure { op, .. } if op.is_int_comparison() => 2,
+                    Inst::CopyMemory { .. } => 2,
+                    _ => 0,
+                };
+                for &operand in &func[value].operands()[only_followed..] {
+                    self.escaped.insert(self.origin(operand));
+                }
+            }
+            for edge in &block.terminator.edges {
+                for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+                    if self.origin(param) != self.origin(arg) {
+                        self.escaped.insert(self.origin(arg));
+                    }
+                }
+            }
+        }
+    }
+
+    fn origin(&self, address: Value) -> Value {
+        self.origins[address].unwrap_or(address)
+    }
+
+    pub fn region(&self, func: &Function, address: Value, size: u32, holds: Holds) -> Region {
         let (base, offset) = func.base_and_offset(address);
-        let object = Some(origin(func, address, MAX_STEPS)).filter(|&object| match func[object] {
-            Inst::Symbol(symbol) => !self.shared_names.contains(symbol),
-            ref other => matches!(other, Inst::Slot(_)),
-        });
-        Region { base, offset, size, object }
+        Region { base, offset, size, holds, origin: self.origin(base) }
+    }
+
+    /// What a load or store touches, and the value that is then there. A volatile one gives none.
+    pub fn accessed(&self, func: &Function, value: Value) -> Option<(Region, Value)> {
+        let (address, contents) = match func[value] {
+            Inst::Load { access, address } if !access.volatile => (address, value),
+            Inst::Store { access, args: [address, stored] } if !access.volatile => {
+                (address, stored)
+            }
+            _ => return None,
+        };
+        Some((self.region(func, address, func.ty(contents).bytes(), func.holds[value]), contents))
     }
 
     /// Whether reading the region cannot fault.
     pub fn is_readable(&self, func: &Function, region: Region) -> bool {
-        let end = region.offset.saturating_add(region.size.into());
-        matches!(func[region.base], Inst::Slot(slot) if region.offset >= 0 && end <= func.slots[slot].size.into())
+        let size = match func[region.base] {
+            Inst::Slot(slot) => func.slots[slot].size.into(),
+            Inst::Symbol(symbol) => self.globals.variables[symbol].map_or(0, |it| it.size),
+            _ => 0,
+        };
+        u64::try_from(region.offset).is_ok_and(|start| start + u64::from(region.size) <= size)
     }
 
-    /// Whether only addresses that can be followed to it can change the region.
+    /// Whether the region lies in a slot that only addresses which can be followed to it reach.
+    pub fn is_private(&self, func: &Function, region: Region) -> bool {
+        matches!(func[region.origin], Inst::Slot(_)) && !self.escaped.contains(region.origin)
+    }
+
+    /// Whether no call, and no other thread, can change the region.
     fn is_sealed(&self, func: &Function, region: Region) -> bool {
-        region.object.is_some_and(|object| match func[object] {
-            Inst::Symbol(symbol) => {
-                matches!(self.symbols[symbol].kind, SymbolKind::ReadOnly | SymbolKind::Constant)
-            }
-            _ => !self.escaped.contains(object),
-        })
+        self.is_private(func, region)
+            || matches!(func[region.origin], Inst::Symbol(symbol)
+                if matches!(self.globals.symbols[symbol].kind, SymbolKind::ReadOnly | SymbolKind::Constant))
     }
 
-    fn may_overlap(&self, func: &Function, left: Region, right: Region) -> bool {
-        match (left.object, right.object) {
-            _ if left.base == right.base => {
-                let distance = right.offset.wrapping_sub(left.offset) as u64 & func.pointer.mask();
-                distance < left.size.into()
-                    || distance.wrapping_neg() & func.pointer.mask() < right.size.into()
-            }
-            (Some(left), Some(right)) => left == right,
-            _ => !self.is_sealed(func, left) && !self.is_sealed(func, right),
+    /// Whether two addresses may lie in one object that is written.
+    pub fn may_share_object(&self, func: &Function, left: Value, right: Value) -> bool {
+        let (left, right) = (self.origin(left), self.origin(right));
+        let is_object = |origin| match func[origin] {
+            Inst::Symbol(symbol) => !self.globals.shared_names.contains(symbol),
+            ref other => matches!(other, Inst::Slot(_)),
+        };
+        let excludes = |own, other| {
+            let is_exclusive = matches!(func[own], Inst::Slot(_)) || func.restricted.contains(&own);
+            is_exclusive && (!self.escaped.contains(own) || is_root(func, other))
+        };
+        left == right
+            || !(excludes(left, right)
+                || excludes(right, left)
+                || is_object(left) && is_object(right))
+    }
+
+    /// Types are not asked: memory from `malloc` may be written as one, and then as another.
+    pub fn may_overlap(&self, func: &Function, left: Region, right: Region) -> bool {
+        if left.base != right.base {
+            return self.may_share_object(func, left.origin, right.origin);
         }
+        let distance = right.offset.wrapping_sub(left.offset) as u64 & func.pointer.mask();
+        distance < left.size.into()
+            || distance.wrapping_neg() & func.pointer.mask() < right.size.into()
+    }
+
+    /// Where both plainly point into one object, the pun is meant, and is allowed.
+    fn may_flow(&self, func: &Function, written: Region, read: Region) -> bool {
+        let types = [written.holds, read.holds];
+        (types[0] == types[1] || types.contains(&Holds::Anything) || written.origin == read.origin)
+            && self.may_overlap(func, written, read)
     }
 
     /// Whether the region may hold something else after `writer`. A volatile access, like an atomic
@@ -119,7 +213,34 @@ impl<'a> Aliases<'a> {
             | Inst::ZeroMemory { access, size, address } => (access, address, size),
             ref other => return other.has_effect() && !self.is_sealed(func, region),
         };
-        self.may_overlap(func, self.region(func, address, size), region)
-            || (access.volatile && !self.is_sealed(func, region))
+        let written = self.region(func, address, size, func.holds[writer]);
+        if self.is_sealed(func, region) {
+            return written.origin == region.origin && self.may_overlap(func, written, region);
+        }
+        access.volatile || self.may_flow(func, written, region)
     }
+
+    /// Whether `reader` may see what has been written to the region.
+    pub fn may_read(&self, func: &Function, reader: Value, region: Region) -> bool {
+        let (access, read) = match func[reader] {
+            Inst::Load { access, address } => (access, Some((address, func.ty(reader).bytes()))),
+            Inst::CopyMemory { access, size, args: [_, address] } => {
+                (access, Some((address, size)))
+            }
+            Inst::Store { access, .. } | Inst::ZeroMemory { access, .. } => (access, None),
+            ref other => return other.has_effect() && !self.is_private(func, region),
+        };
+        access.volatile
+            || read.is_some_and(|(address, size)| {
+                self.may_flow(func, region, self.region(func, address, size, func.holds[reader]))
+            })
+    }
+}
+
+/// Whether the address was there before the function started to compute any.
+fn is_root(func: &Function, value: Value) -> bool {
+    let params = &func.blocks[Block::ENTRY].params;
+    matches!(func[value], Inst::Slot(_) | Inst::Symbol(_))
+        || (func[value] == Inst::Param
+            && params.iter().take(MAX_PARAMS).any(|&param| param == value))
 }

@@ -14,6 +14,14 @@ pub fn known_zeros(func: &Function, value: Value) -> u64 {
 }
 
 fn possible_ones(func: &Function, value: Value, depth: u32) -> u64 {
+    if depth == 0 {
+        return func.as_bits(value).unwrap_or(func.ty(value).mask());
+    }
+    ones_from_operands(func, value, |operand| possible_ones(func, operand, depth - 1))
+}
+
+/// The bits of `value` that may be set, given those of its operands.
+pub fn ones_from_operands(func: &Function, value: Value, ones_of: impl Fn(Value) -> u64) -> u64 {
     let ty = func.ty(value);
     let (op, args) = match func[value] {
         Inst::Bits(bits) => return bits,
@@ -21,10 +29,10 @@ fn possible_ones(func: &Function, value: Value, depth: u32) -> u64 {
             return up_to(u64::from(MAX_BLOCK_THREADS) - 1);
         }
         Inst::Grid { query: GridQuery::BlockDim, .. } => return up_to(MAX_BLOCK_THREADS.into()),
-        Inst::Pure { op, args, .. } if depth > 0 => (op, args),
+        Inst::Pure { op, args, .. } => (op, args),
         _ => return ty.mask(),
     };
-    let ones = |index: usize| possible_ones(func, args[index], depth - 1);
+    let ones = |index: usize| ones_of(args[index]);
     let amount = || func.as_bits(args[1]).filter(|&amount| amount < ty.bits().into());
     let ones = match op {
         Op::And => ones(0) & ones(1),
@@ -35,6 +43,11 @@ fn possible_ones(func: &Function, value: Value, depth: u32) -> u64 {
         Op::Pair => ones(0) | ones(1) << 32,
         Op::Shl if let Some(amount) = amount() => ones(0) << amount,
         Op::LShr if let Some(amount) = amount() => ones(0) >> amount,
+        Op::AShr if let (Some(amount), ones) = (amount(), ones(0)) => {
+            (ty.sign_extend(ones) >> amount) as u64
+        }
+        Op::LShrByte => up_to(ones(0)),
+        Op::ClampByte => 255,
         Op::UDiv if let Some(divisor @ 1..) = func.as_bits(args[1]) => up_to(ones(0) / divisor),
         Op::URem if let Some(divisor @ 1..) = func.as_bits(args[1]) => up_to(divisor - 1),
         Op::Clz | Op::Ctz | Op::Popcnt => up_to(ty.bits().into()),

@@ -6,10 +6,14 @@ mod dominators;
 mod float_facts;
 mod known_bits;
 mod loops;
+mod rarity;
+mod relations;
 
-pub use alias::{Aliases, Region, shared_names};
+pub use alias::{Aliases, Globals, Region};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use float_facts::{FloatKinds, float_kinds};
-pub use known_bits::{MAX_BLOCK_THREADS, known_zeros};
+pub use known_bits::{MAX_BLOCK_THREADS, known_zeros, ones_from_operands};
 pub use loops::Loops;
+pub use rarity::rare_blocks;
+pub use relations::Relations;

@@ -41,13 +41,18 @@ impl Module {
         functions.chain(variables).chain(self.aliases.iter().map(|alias| alias.0))
     }
 
+    /// Each mention of a symbol other than as the callee of a call.
+    pub fn addresses_taken(&self) -> impl Iterator<Item = Symbol> {
+        let in_code = self.functions.iter().flat_map(Function::addresses_taken);
+        let in_data = self.variables.iter().flat_map(Variable::addresses_taken);
+        in_code.chain(in_data).chain(self.aliases.iter().map(|alias| alias.1))
+    }
+
     /// The symbols that are defined or referred to. The table may also hold forgotten ones.
     pub fn mentioned_symbols(&self) -> EntitySet<Symbol> {
-        let in_code =
-            self.functions.iter().flat_map(|func| func.callees().chain(func.addresses_taken()));
-        let in_data = self.variables.iter().flat_map(Variable::addresses_taken);
         let mut mentioned = EntitySet::new();
-        mentioned.extend(self.defined_symbols().chain(in_code).chain(in_data));
+        mentioned.extend(self.defined_symbols().chain(self.addresses_taken()));
+        mentioned.extend(self.functions.iter().flat_map(Function::callees));
         mentioned
     }
 }

@@ -185,6 +185,15 @@ impl Op {
         matches!(self, Op::IEq | Op::INe | Op::SLt | Op::SLe | Op::ULt | Op::ULe)
     }
 
+    /// The integer comparison that is true when this one is false, once its operands are swapped.
+    pub fn opposite(self) -> Option<Op> {
+        let pairs = [[Op::IEq, Op::INe], [Op::SLt, Op::SLe], [Op::ULt, Op::ULe]];
+        pairs
+            .into_iter()
+            .find(|pair| pair.contains(&self))
+            .map(|[a, b]| if self == a { b } else { a })
+    }
+
     pub const fn is_float_comparison(self) -> bool {
         matches!(self, Op::FEq | Op::FNe | Op::FLt | Op::FLe | Op::FUnord)
     }

@@ -1,88 +1,151 @@
 //! Replaces a load by the value that is known to be in memory already: one that was stored or
 //! loaded before, or that a read-only variable starts with.
 
-use crate::analysis::{Aliases, Cfg, Region, shared_names};
+use crate::analysis::{Aliases, Cfg, Globals, Region};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 /// Each write looks at everything that is known, so the oldest is forgotten beyond this.
 const MAX_KNOWN: usize = 24;
+/// Saving a load is not worth keeping a register across more joins, or wider ones, than these.
+const MAX_JOINS: u8 = 2;
+const MAX_PREDECESSORS: usize = 3;
 
-type Known = Vec<(Region, Value)>;
+/// A region, and the type in which it is known.
+type Cell = (Region, Type);
 
-pub fn run(module: &mut Module) {
-    let shared_names = shared_names(module);
-    let Module { symbols, functions, variables, pointer, .. } = module;
-    let is_fixed = |symbol: Symbol| {
-        symbols[symbol].kind == SymbolKind::ReadOnly && symbols[symbol].linkage != Linkage::Weak
-    };
-    let fixed: SecondaryMap<Symbol, Option<&Variable>> =
-        variables.iter().filter(|it| is_fixed(it.symbol)).map(|it| (it.symbol, Some(it))).collect();
-    for func in functions {
-        let aliases = Aliases::new(func, symbols, &shared_names);
-        forward(func, &aliases, |func, region, ty| match func[region.base] {
-            Inst::Symbol(symbol) => {
-                initial_value(func, fixed[symbol]?, region.offset.try_into().ok()?, ty, *pointer)
-            }
-            _ => None,
-        });
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Contents {
+    Value(Value),
+    /// Each path into this block knows its own value. It becomes a parameter if it is needed.
+    Joined {
+        block: Block,
+        joins: u8,
+    },
 }
 
-fn forward(
-    func: &mut Function,
-    aliases: &Aliases,
-    constant: impl Fn(&mut Function, Region, Type) -> Option<Value>,
-) {
+type Known = Vec<(Cell, Contents)>;
+
+struct Forwarder<'a> {
+    cfg: &'a Cfg,
+    at_end: SecondaryMap<Block, Known>,
+    params: FxHashMap<(Block, Cell), Value>,
+}
+
+pub fn run(func: &mut Function, globals: &Globals) {
+    if !func.instructions().any(|value| matches!(func[value], Inst::Load { .. })) {
+        return;
+    }
     let cfg = Cfg::of(func);
-    let mut at_end: SecondaryMap<Block, Known> = SecondaryMap::new();
+    let aliases = Aliases::new(func, &cfg, globals);
+    let mut forwarder =
+        Forwarder { cfg: &cfg, at_end: SecondaryMap::new(), params: FxHashMap::default() };
     for &block in cfg.order() {
-        // A predecessor that comes later, round a loop, knows nothing yet.
-        let mut predecessors = cfg.predecessors(block).iter().map(|&from| &at_end[from]);
-        let mut known = predecessors.next().cloned().unwrap_or_default();
-        predecessors.for_each(|other| known.retain(|fact| other.contains(fact)));
+        let mut known = forwarder.on_entry(block);
         for index in 0..func.blocks[block].insts.len() {
             let value = func.blocks[block].insts[index];
             func.resolve_operands(value);
             if func[value].has_effect() {
-                known.retain(|fact| !aliases.may_change(func, value, fact.0));
+                known.retain(|fact| !aliases.may_change(func, value, fact.0.0));
             }
-            let (address, contents) = match func[value] {
-                Inst::Load { access, address } if !access.volatile => (address, value),
-                Inst::Store { access, args: [address, stored] } if !access.volatile => {
-                    (address, stored)
-                }
-                _ => continue,
-            };
-            let (ty, region) =
-                (func.ty(contents), aliases.region(func, address, func.ty(contents).bytes()));
-            let earlier = known
-                .iter()
-                .find(|fact| fact.0 == region && func.ty(fact.1) == ty)
-                .map(|fact| fact.1);
-            match (contents == value)
-                .then(|| earlier.or_else(|| constant(func, region, ty)))
-                .flatten()
-            {
-                Some(same) => func.replace(value, same),
-                None => known.push((region, contents)),
+            let Some((region, contents)) = aliases.accessed(func, value) else { continue };
+            let cell = (region, func.ty(contents));
+            if contents == value && forwarder.forward(func, globals, &known, value, cell) {
+                continue;
             }
+            known.push((cell, Contents::Value(contents)));
             if known.len() > MAX_KNOWN {
                 known.remove(0);
             }
         }
-        at_end[block] = known;
+        forwarder.at_end[block] = known;
     }
     func.resolve_aliases();
 }
 
-fn initial_value(
-    func: &mut Function,
-    variable: &Variable,
-    offset: u64,
-    ty: Type,
-    pointer: Type,
-) -> Option<Value> {
+impl Forwarder<'_> {
+    /// A predecessor that comes later, round a loop, knows nothing yet.
+    fn on_entry(&self, block: Block) -> Known {
+        let [first, others @ ..] = self.cfg.predecessors(block) else { return Known::new() };
+        let mut known = self.at_end[*first].clone();
+        let depth = |it| if let Contents::Joined { joins, .. } = it { joins } else { 0 };
+        for &from in others {
+            known.retain_mut(|(cell, contents)| {
+                match self.at_end[from].iter().find(|it| it.0 == *cell) {
+                    Some(&(_, theirs)) if theirs != *contents => {
+                        let joins = depth(theirs).max(depth(*contents)) + 1;
+                        *contents = Contents::Joined { block, joins };
+                        joins <= MAX_JOINS && others.len() < MAX_PREDECESSORS
+                    }
+                    theirs => theirs.is_some(),
+                }
+            });
+        }
+        known
+    }
+
+    /// Tells whether the load is gone.
+    fn forward(
+        &mut self,
+        func: &mut Function,
+        globals: &Globals,
+        known: &Known,
+        load: Value,
+        (region, ty): Cell,
+    ) -> bool {
+        // A fact has only been guarded against the writes that may change its own type.
+        let fact = known.iter().find(|&&((it, its_type), _)| {
+            it.is_at(region)
+                && [region.holds, Holds::Anything].contains(&it.holds)
+                && (its_type == ty || Op::Bitcast.accepts(&[its_type], ty))
+        });
+        let same = match (fact, &func[region.base]) {
+            (Some(&(cell, contents)), _) => Some(self.value(func, cell, contents)),
+            (None, &Inst::Symbol(symbol))
+                if globals.symbols[symbol].kind == SymbolKind::ReadOnly =>
+            {
+                let place = globals.variables[symbol].zip(region.offset.try_into().ok());
+                place.and_then(|(variable, offset)| initial_value(func, variable, offset, ty))
+            }
+            _ => None,
+        };
+        match same {
+            Some(same) if func.ty(same) == ty => func.replace(load, same),
+            Some(same) => func[load] = Pure::new(Op::Bitcast, FastMath::empty(), &[same]).into(),
+            None => {}
+        }
+        same.is_some()
+    }
+
+    fn value(&mut self, func: &mut Function, cell: Cell, contents: Contents) -> Value {
+        let block = match contents {
+            Contents::Value(value) => return value,
+            Contents::Joined { block, .. } => block,
+        };
+        if let Some(&param) = self.params.get(&(block, cell)) {
+            return param;
+        }
+        let index = func.blocks[block].params.len();
+        let param = func.add_param(block, cell.1, func.blocks[block].terminator.loc);
+        for &from in self.cfg.predecessors(block) {
+            let fact =
+                self.at_end[from].iter().find(|fact| fact.0 == cell).expect("each path knows it");
+            let arg = self.value(func, cell, fact.1);
+            let mut edges = func.blocks[from].terminator.edges.iter_mut();
+            edges
+                .find(|edge| edge.to == block && edge.args.len() == index)
+                .expect("it is listed once for each edge")
+                .args
+                .push(arg);
+        }
+        self.params.insert((block, cell), param);
+        param
+    }
+}
+
+fn initial_value(func: &mut Function, variable: &Variable, offset: u64, ty: Type) -> Option<Value> {
+    let pointer = func.pointer;
     let end = offset.checked_add(ty.bytes().into()).filter(|&end| end <= variable.size)?;
     let first =
         variable.contents.partition_point(|(start, data)| start + data.size(pointer) <= offset);

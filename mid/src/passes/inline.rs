@@ -68,12 +68,7 @@ fn move_only_callees(module: &mut Module, growth: usize) -> EntitySet<Symbol> {
         .iter()
         .flat_map(|func| func.callees())
         .for_each(|symbol| mentions[symbol] += 1);
-    let in_code = module.functions.iter().flat_map(|func| func.addresses_taken());
-    let in_data = module.variables.iter().flat_map(Variable::addresses_taken);
-    in_code
-        .chain(in_data)
-        .chain(module.aliases.iter().map(|alias| alias.1))
-        .for_each(|symbol| mentions[symbol] += 2);
+    module.addresses_taken().for_each(|symbol| mentions[symbol] += 2);
     let is_movable = |func: &Function| {
         mentions[func.symbol] == 1
             && !module.symbols[func.symbol].must_be_kept()

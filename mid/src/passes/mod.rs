@@ -1,18 +1,26 @@
 //! The optimizer's passes. Each leaves unreachable blocks empty, and no aliases behind.
 
+pub mod constant_arguments;
 pub mod dead_code;
+pub mod dead_stores;
 pub mod dead_symbols;
 pub mod decide_comparisons;
 pub mod forward_loads;
 pub mod hoist;
 pub mod inline;
 pub mod promote_locals;
+pub mod promote_memory;
+pub mod propagate;
 pub mod reassociate;
+pub mod reduce_strength;
 pub mod rotate;
 pub mod simplify;
 pub mod simplify_cfg;
+pub mod sink;
 pub mod thread_jumps;
+pub mod trim_bits;
 pub mod unroll;
+pub mod unroll_partly;
 
 use crate::ir::{Function, Value};
 

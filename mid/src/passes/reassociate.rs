@@ -69,7 +69,7 @@ fn share_reciprocals(func: &mut Function) {
     func.resolve_aliases();
 }
 
-fn whole_number(func: &mut Function, ty: Type, number: u64) -> Value {
+pub fn whole_number(func: &mut Function, ty: Type, number: u64) -> Value {
     func.bits(ty, evaluate(Op::UIToFP, ty, Type::I64, &[number]).expect("a conversion folds"))
 }
 

@@ -3,18 +3,15 @@
 //! An iteration then takes one branch instead of two, and the body is sure to run once the loop is
 //! entered, so that loads can be hoisted out of it.
 
-use crate::analysis::{Cfg, Dominators, Loops};
+use crate::analysis::Loops;
 use crate::duplicate::{Duplicator, can_copy};
 use crate::ir::{Exit, Function};
 use crate::ssa::add_preheaders;
 
 /// `limit` is the most instructions that may be copied for one loop.
 pub fn run(func: &mut Function, limit: usize) {
-    if !add_preheaders(func) {
-        return;
-    }
-    let cfg = Cfg::of(func);
-    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let Some((cfg, dominators)) = add_preheaders(func) else { return };
+    let loops = Loops::new(&cfg, &dominators);
     let mut duplicator = Duplicator::default();
     for &header in loops.order().iter().filter(|&&block| loops.is_header(block)) {
         let leaves = |block| cfg.successors(block).iter().any(|&to| !loops.contains(header, to));

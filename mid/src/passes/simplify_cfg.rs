@@ -74,7 +74,7 @@ fn shorten_edges(func: &mut Function, cfg: &Cfg) -> bool {
     changed
 }
 
-/// Blocks with no instructions, whose parameters no other block uses. Loop headers are left out,
+/// Blocks with no instructions or hints, whose parameters no other block uses. Loop headers are left out,
 /// since jumping past one would give its loop a second entry.
 fn skippable_blocks(func: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
     let mut home: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
@@ -87,7 +87,7 @@ fn skippable_blocks(func: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
             owners.for_each(|owner| skippable[owner] = false);
         }
 
-        if data.insts.is_empty() && !cfg.is_reentered(block) {
+        if data.insts.is_empty() && data.hints == Hints::default() && !cfg.is_reentered(block) {
             skippable[block] = true;
             data.params.iter().for_each(|&param| home[param] = Some(block));
         }
@@ -139,7 +139,9 @@ fn absorb_successor(func: &mut Function, block: Block) {
 fn absorb(func: &mut Function, block: Block, edge: &Edge) -> Terminator {
     let next = std::mem::take(&mut func.blocks[edge.to]);
     next.params.iter().zip(&edge.args).for_each(|(&param, &arg)| func.replace(param, arg));
-    func.blocks[block].insts.extend(next.insts);
+    let merged = &mut func.blocks[block];
+    merged.insts.extend(next.insts);
+    merged.hints.unroll = merged.hints.unroll.or(next.hints.unroll);
     next.terminator
 }
 

@@ -3,51 +3,40 @@
 //! It only puts that many copies of the body in front of the loop, which is right whatever the
 //! number. Folding then finds that the loop itself is never reached.
 
-use crate::analysis::{Cfg, Dominators, Loops};
 use crate::duplicate::{Duplicator, can_copy};
 use crate::fold::evaluate_under;
 use crate::ir::*;
-use crate::ssa::add_preheaders;
+use crate::nest::Nest;
 use rustc_hash::FxHashMap;
 
 /// Each round does the innermost loops.
 const MAX_NESTING: usize = 3;
 /// However many loops it has, a function grows by at most this many times the limit in a round.
 const MAX_LOOPS: usize = 32;
+/// The most that a loop may cost once it is unrolled because the programmer asked.
+pub const REQUESTED_LIMIT: usize = 16_000;
+
+pub type Cost<'a> = &'a dyn Fn(&Function, Value) -> usize;
 
 /// `limit` is the most that one unrolled loop may cost. `tidy` runs after each round.
-pub fn run(
-    func: &mut Function,
-    limit: usize,
-    cost: &dyn Fn(&Function, Value) -> usize,
-    tidy: impl Fn(&mut Function),
-) {
+pub fn run(func: &mut Function, limit: usize, cost: Cost, tidy: impl Fn(&mut Function)) {
     for _ in 0..MAX_NESTING {
-        if limit == 0 || !add_preheaders(func) {
-            return;
-        }
-        let cfg = Cfg::of(func);
-        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let Some(nest) = Nest::of(func) else { return };
         let mut duplicator = Duplicator::default();
-        let mut room = MAX_LOOPS * limit;
-        for &header in loops.order().iter().filter(|&&block| loops.is_header(block)) {
-            let blocks = &loops.order()[loops.span(header)];
-            let &[preheader, latch] = cfg.predecessors(header) else { continue };
-            if blocks[1..].iter().any(|&block| loops.is_header(block))
-                || !blocks.iter().all(|&block| can_copy(func, block))
-            {
-                continue;
-            }
-            let body = blocks
-                .iter()
-                .flat_map(|&block| &func.blocks[block].insts)
-                .map(|&value| cost(func, value));
-            let size = blocks.len() + body.sum::<usize>();
-            if let Some(trips) =
-                trip_count(func, [preheader, header, latch], limit.min(room) / size)
-            {
+        let mut room = MAX_LOOPS * limit + REQUESTED_LIMIT;
+        for header in nest.innermost() {
+            let &[preheader, latch] = nest.cfg.predecessors(header) else { continue };
+            let Some(size) = loop_size(func, &nest, header, cost) else { continue };
+            let most = match nest.unroll_hint(func, header) {
+                Some(copies) => (room.min(REQUESTED_LIMIT) / size).min(copies.into()),
+                None => limit.min(room.saturating_sub(REQUESTED_LIMIT)) / size,
+            };
+            if let Some(trips) = trip_count(func, [preheader, header, latch], most) {
                 room -= trips * size;
-                peel(func, &mut duplicator, [preheader, latch], blocks, trips);
+                let mut before = preheader;
+                for _ in 0..trips {
+                    before = duplicator.copy_iteration(func, nest.blocks(header), before, latch).1;
+                }
             }
         }
         if !duplicator.finish(func) {
@@ -55,6 +44,13 @@ pub fn run(
         }
         tidy(func);
     }
+}
+
+/// What one copy of a loop's body costs, if it can be copied.
+pub fn loop_size(func: &Function, nest: &Nest, header: Block, cost: Cost) -> Option<usize> {
+    let blocks = nest.blocks(header);
+    let body = nest.instructions(func, header).map(|value| cost(func, value));
+    blocks.iter().all(|&block| can_copy(func, block)).then(|| blocks.len() + body.sum::<usize>())
 }
 
 /// Runs the loop on whichever of its parameters start as constants.
@@ -81,28 +77,4 @@ fn trip_count(
         arriving = &edges[1 - repeats_when as usize];
     }
     None
-}
-
-fn peel(
-    func: &mut Function,
-    duplicator: &mut Duplicator,
-    [mut before, latch]: [Block; 2],
-    blocks: &[Block],
-    trips: usize,
-) {
-    let header = blocks[0];
-    for _ in 0..trips {
-        let copies: FxHashMap<Block, Block> =
-            blocks.iter().map(|&block| (block, duplicator.copy(func, block))).collect();
-        for block in blocks {
-            let edges = func.blocks[copies[block]]
-                .terminator
-                .edges
-                .iter_mut()
-                .filter(|edge| edge.to != header);
-            edges.for_each(|edge| edge.to = *copies.get(&edge.to).unwrap_or(&edge.to));
-        }
-        func.blocks[before].terminator.redirect(header, copies[&header]);
-        before = copies[&latch];
-    }
 }

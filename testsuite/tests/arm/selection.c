@@ -64,7 +64,7 @@ NOINLINE int dense(int x, int y) {
 // CHECK-LABEL: machine:
 // CHECK: ldr pc, [ip,
 int value;
-const char *program = "abzcabd";
+const char *volatile program = "abzcabd";
 NOINLINE void machine(void) {
     for (;;) switch (*program++) {
         case 'a': continue;
