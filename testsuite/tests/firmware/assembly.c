@@ -58,6 +58,10 @@ __attribute__((noinline)) int far_literal(int skip) {
 register char *stack_pointer __asm__("sp");
 
 int main(void) {
+    // The vector table is at address 0, which is memory like any other.
+    extern char stack_top[];
+    assert(*(char **)0 == stack_top);
+
     char local;
     assert(stack_pointer <= &local && &local < stack_pointer + 200);
     assert(call_supervisor(1) == 42 && near_literal() == 41);
