@@ -36,11 +36,12 @@ macro_rules! with_format {
 
 /// The result, of type `ty`, of `op` on `args`, the first of which has the type `from`.
 /// Only the hardware's estimates have none.
+#[inline]
 pub fn evaluate(op: Op, ty: Type, from: Type, args: &[u64]) -> Option<u64> {
     let [a, b, c] = std::array::from_fn(|index| args.get(index).copied().unwrap_or(0));
     let (signed_a, signed_b) = (from.sign_extend(a), from.sign_extend(b));
     let width = from.bits();
-    let shift = b as u32 % width;
+    let shift = b as u32 & (width - 1);
     let bits = match op {
         Op::IAdd | Op::PtrAdd => a.wrapping_add(b),
         Op::ISub => a.wrapping_sub(b),
@@ -91,6 +92,15 @@ pub fn evaluate(op: Op, ty: Type, from: Type, args: &[u64]) -> Option<u64> {
         Op::FAbs => a & !ty.sign_bit(),
         Op::FCopySign => a & !ty.sign_bit() | b & ty.sign_bit(),
         Op::Exp2 | Op::Log2 | Op::Rsqrt => return None,
+        _ => evaluate_float(op, ty, from, [a, b, c]),
+    };
+    Some(bits & ty.mask())
+}
+
+/// Kept apart, so that integer operations do not pay for its large frame.
+#[inline(never)]
+fn evaluate_float(op: Op, ty: Type, from: Type, [a, b, c]: [u64; 3]) -> u64 {
+    match op {
         Op::FExt | Op::FTrunc => with_format!(from, From => with_format!(ty, To => {
             let converted: To = From::from_bits(a.into()).convert(&mut false).value;
             converted.to_bits() as u64
@@ -100,11 +110,12 @@ pub fn evaluate(op: Op, ty: Type, from: Type, args: &[u64]) -> Option<u64> {
             let root: F = square_root(F::from_bits(a.into()).convert(&mut false).value).convert(&mut false).value;
             root.to_bits() as u64
         }),
-        Op::SIToFP => with_format!(ty, F => F::from_i128(signed_a.into()).value.to_bits() as u64),
+        Op::SIToFP => {
+            with_format!(ty, F => F::from_i128(from.sign_extend(a).into()).value.to_bits() as u64)
+        }
         Op::UIToFP => with_format!(ty, F => F::from_u128(a.into()).value.to_bits() as u64),
         _ => with_format!(from, F => arithmetic(op, ty, [a, b, c].map(|x| F::from_bits(x.into())))),
-    };
-    Some(bits & ty.mask())
+    }
 }
 
 /// The bits of `value`, if they follow in a few steps from constants and the `known` values.

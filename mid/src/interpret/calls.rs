@@ -3,7 +3,8 @@
 use super::execute::compute;
 use super::thread::{Frame, Pause, Thread};
 use super::{Arguments, Code, Machine, Object, Outcome};
-use crate::ir::{Block, Call, Callee, Error, Function, Meaning, Passed, Routine, Signature};
+use crate::ir::{Block, Call, Callee, Error, Function, Inst, Meaning, Passed, Routine, Signature};
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 /// Bounds on a thread's stack. Both lie beyond what a real stack of 8 MiB holds.
@@ -29,7 +30,8 @@ impl<'a> Machine<'a> {
         thread: &mut Thread<'a>,
         call: &Call,
     ) -> Result<Option<Pause>, String> {
-        let mut values: Values = call.args.iter().map(|&arg| self.value(thread, arg)).collect();
+        let mut values: Values =
+            call.args.iter().map(|&arg| thread.get(thread.frame(), arg)).collect();
         let code = match call.callee {
             Callee::Direct(symbol) => self.code_at(self.addresses[symbol])?,
             Callee::Indirect => self.code_at(values.pop().expect("the callee is an operand"))?,
@@ -131,11 +133,32 @@ impl<'a> Machine<'a> {
         }
         let (params, unnamed) = self.receive(thread, &function.signature, caller, values)?;
         let block = Block::ENTRY;
-        thread.frames.push(Frame { function, block, index: 0, first_value, first_object, unnamed });
+        let frame = Frame { function, block, index: 0, first_value, first_object, unnamed };
+        thread.frames.push(frame);
         for (&param, bits) in function.blocks[block].params.iter().zip(params) {
-            thread.set(param, bits);
+            thread.set(&frame, param, bits);
         }
+        self.load_constants(thread, &frame);
         Ok(())
+    }
+
+    /// With these in the frame too, reading an operand never has to ask what it is.
+    fn load_constants(&mut self, thread: &mut Thread, frame: &Frame) {
+        let function = frame.function;
+        let constants = self.constants[function.symbol].get_or_insert_with(|| {
+            let counts = function.use_counts();
+            function
+                .values()
+                .filter(|&value| counts[value] > 0 && function[value].is_constant())
+                .collect()
+        });
+        for &constant in constants.iter() {
+            thread.values[frame.first_value + constant.index()] = match function[constant] {
+                Inst::Symbol(symbol) => self.addresses[symbol],
+                Inst::Slot(slot) => thread.objects[frame.first_object + slot.index()],
+                _ => function.as_bits(constant).expect("it is a constant"),
+            };
+        }
     }
 
     /// The callee's parameters, and the address of its unnamed arguments.
@@ -148,7 +171,8 @@ impl<'a> Machine<'a> {
     ) -> Result<(Values, u64), String> {
         let mut params = Values::from_slice(values);
         let mut unnamed = 0;
-        if callee.named.is_some() || !callee.arguments().eq(caller.arguments()) {
+        if callee.named.is_some() || callee != caller && !callee.arguments().eq(caller.arguments())
+        {
             let mut list = Arguments::write(&mut self.memory, caller, values)?;
             thread.objects.push(list.address);
             let taken = callee.arguments().map(|passed| list.take(&self.memory, passed));

@@ -1,12 +1,11 @@
 //! What each instruction and terminator does to a thread.
 
 use super::grid::Shuffle;
-use super::thread::{Pause, Thread};
+use super::thread::{Frame, Pause, Thread};
 use super::{Machine, Object, STACK_ALIGN};
 use crate::fold;
-use crate::ir::{Access, AtomicOp, Error, Exit, Inst, Op, Type, Value};
+use crate::ir::{Access, AtomicOp, Error, Exit, Inst, Op, Terminator, Type, Value};
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
 
 const TRAPPED: &str = "the program trapped";
 
@@ -14,7 +13,7 @@ impl<'a> Machine<'a> {
     /// Runs the thread until it ends or must wait for others.
     pub(super) fn run(&mut self, thread: &mut Thread<'a>) -> Result<Pause, Error> {
         loop {
-            match self.step(thread) {
+            match self.run_straight(thread) {
                 Ok(None) => {}
                 Ok(Some(pause)) => return Ok(pause),
                 Err(message) => {
@@ -25,59 +24,63 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn value(&self, thread: &Thread, value: Value) -> u64 {
-        let frame = thread.frame();
-        let value = frame.function.resolve(value);
-        match frame.function[value] {
-            Inst::Bits(bits) => bits,
-            Inst::Symbol(symbol) => self.addresses[symbol],
-            Inst::Slot(slot) => thread.objects[frame.first_object + slot.index()],
-            _ => thread.values[frame.first_value + value.index()],
-        }
-    }
-
-    fn step(&mut self, thread: &mut Thread<'a>) -> Result<Option<Pause>, String> {
+    fn count_step(&mut self) -> Result<(), String> {
         if self.steps == self.step_limit {
             return Err(format!("still running at the limit of {} steps", self.step_limit));
         }
         self.steps += 1;
-        let Some(value) = thread.instruction() else {
-            return self.terminate(thread);
-        };
-        let function = thread.frame().function;
-        match function[value] {
-            Inst::Call(ref call) => self.make_call(thread, call),
-            Inst::Barrier => Ok(Some(Pause::Barrier)),
-            Inst::Ballot { truth } => Ok(Some(Pause::Ballot(self.value(thread, truth) == 1))),
-            Inst::Shuffle { mode, args } => {
-                let [offered, operand, width] = args.map(|arg| self.value(thread, arg) as u32);
-                Ok(Some(Pause::Shuffle(Shuffle::new(mode, offered, operand, width)?)))
-            }
-            _ => {
-                let bits = self.execute(thread, value)?;
-                thread.complete(bits);
-                Ok(None)
-            }
-        }
+        Ok(())
     }
 
-    /// The result of an instruction that needs no other function or thread.
-    fn execute(&mut self, thread: &mut Thread, value: Value) -> Result<u64, String> {
-        let frame = *thread.frame();
+    /// Runs what is left of the current block, or up to what needs another function or thread.
+    fn run_straight(&mut self, thread: &mut Thread<'a>) -> Result<Option<Pause>, String> {
+        let frame = &{ *thread.frame() };
+        let (function, block) = (frame.function, &frame.function.blocks[frame.block]);
+        for &value in &block.insts[frame.index..] {
+            self.count_step()?;
+            let operand = |value| thread.get(frame, value);
+            let bits = match function[value] {
+                Inst::Pure { op, args, .. } => {
+                    // Where it has fewer operands, the others are numbered past any frame.
+                    let values = &thread.values[frame.first_value..];
+                    let bits = args.map(|arg| values.get(arg.index()).copied().unwrap_or(0));
+                    compute(op, function.ty(value), function.ty(args[0]), &bits)
+                }
+                Inst::Store { access, args: [address, stored] } => {
+                    self.memory.store(operand(address), function.ty(stored), operand(stored))?;
+                    check_alignment(operand(address), access)?;
+                    0
+                }
+                Inst::Load { access, address } => {
+                    self.load(operand(address), function.ty(value), access)?
+                }
+                Inst::Call(ref call) => return self.make_call(thread, call),
+                Inst::Barrier => return Ok(Some(Pause::Barrier)),
+                Inst::Ballot { truth } => return Ok(Some(Pause::Ballot(operand(truth) == 1))),
+                Inst::Shuffle { mode, args } => {
+                    let [offered, lane, width] = args.map(|arg| operand(arg) as u32);
+                    return Ok(Some(Pause::Shuffle(Shuffle::new(mode, offered, lane, width)?)));
+                }
+                _ => self.execute(thread, frame, value)?,
+            };
+            thread.set(frame, value, bits);
+            thread.frame_mut().index += 1;
+        }
+        self.count_step()?;
+        self.terminate(thread, frame, &block.terminator)
+    }
+
+    /// The result of one of the rarer instructions that need no other function or thread.
+    #[inline(never)]
+    fn execute(&mut self, thread: &mut Thread, frame: &Frame, value: Value) -> Result<u64, String> {
         let (inst, ty) = (&frame.function[value], frame.function.ty(value));
         let mut args = [0; 3];
         for (bits, &operand) in args.iter_mut().zip(inst.operands()) {
-            *bits = self.value(thread, operand);
+            *bits = thread.get(frame, operand);
         }
         let [first, second, third] = args;
-        let type_of = |index: usize| frame.function.ty(inst.operands()[index]);
+
         match *inst {
-            Inst::Pure { op, .. } => return Ok(compute(op, ty, type_of(0), &args)),
-            Inst::Load { access, .. } => return self.load(first, ty, access),
-            Inst::Store { access, .. } => {
-                self.memory.store(first, type_of(1), second)?;
-                check_alignment(first, access)?;
-            }
             Inst::CopyMemory { access, size, .. } => {
                 self.memory.copy(first, second, size.into())?;
                 check_alignment(first, access)?;
@@ -124,11 +127,11 @@ impl<'a> Machine<'a> {
                 if let Inst::Asm(asm) = &frame.function[asm]
                     && let Some(input) = asm.operands[index as usize].input
                 {
-                    return Ok(self.value(thread, asm.args[input as usize]));
+                    return Ok(thread.get(frame, asm.args[input as usize]));
                 }
             }
             // One thread runs at a time, so a fence has nothing to order.
-            Inst::Fence | Inst::Alias(_) => {}
+            Inst::Fence => {}
             _ => unreachable!("{inst:?} is not a plain instruction of a block"),
         }
         Ok(0)
@@ -140,18 +143,21 @@ impl<'a> Machine<'a> {
         Ok(bits)
     }
 
-    fn terminate(&mut self, thread: &mut Thread<'a>) -> Result<Option<Pause>, String> {
-        let frame = *thread.frame();
-        let terminator = &frame.function.blocks[frame.block].terminator;
+    fn terminate(
+        &mut self,
+        thread: &mut Thread<'a>,
+        frame: &Frame,
+        terminator: &Terminator,
+    ) -> Result<Option<Pause>, String> {
         let taken = match terminator.kind {
             Exit::Jump => 0,
-            Exit::Branch(condition) => usize::from(self.value(thread, condition) == 0),
+            Exit::Branch(condition) => usize::from(thread.get(frame, condition) == 0),
             Exit::Switch(value, ref cases) => {
-                let bits = self.value(thread, value);
+                let bits = thread.get(frame, value);
                 cases.iter().position(|&case| case == bits).unwrap_or(cases.len())
             }
             Exit::Return(result) => {
-                let bits = result.map_or(0, |value| self.value(thread, value));
+                let bits = result.map_or(0, |value| thread.get(frame, value));
                 return Ok(self.leave(thread, bits));
             }
             Exit::Trap => return Err(TRAPPED.to_owned()),
@@ -159,9 +165,10 @@ impl<'a> Machine<'a> {
         };
         let edge = &terminator.edges[taken];
         // All arguments are read first, since one may be a parameter of the block being entered.
-        let args: SmallVec<[u64; 8]> = edge.args.iter().map(|&a| self.value(thread, a)).collect();
-        for (&param, bits) in frame.function.blocks[edge.to].params.iter().zip(args) {
-            thread.set(param, bits);
+        self.in_transit.clear();
+        self.in_transit.extend(edge.args.iter().map(|&arg| thread.get(frame, arg)));
+        for (&param, &bits) in frame.function.blocks[edge.to].params.iter().zip(&self.in_transit) {
+            thread.set(frame, param, bits);
         }
         let frame = thread.frame_mut();
         (frame.block, frame.index) = (edge.to, 0);
@@ -171,7 +178,7 @@ impl<'a> Machine<'a> {
 
 fn check_alignment(address: u64, access: Access) -> Result<(), String> {
     match access.align.bytes() {
-        align if address.is_multiple_of(align) => Ok(()),
+        align if address & (align - 1) == 0 => Ok(()),
         align => Err(format!("misaligned access: {address:#x} is not a multiple of {align}")),
     }
 }
@@ -188,6 +195,7 @@ fn combine(op: AtomicOp, ty: Type, old: u64, operand: u64) -> u64 {
     compute(op, ty, ty, &[old, operand])
 }
 
+#[inline(always)]
 pub(super) fn compute(op: Op, ty: Type, from: Type, args: &[u64]) -> u64 {
     fold::evaluate(op, ty, from, args).unwrap_or_else(|| estimate(op, args[0] as u32).into())
 }

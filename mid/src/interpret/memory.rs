@@ -178,7 +178,10 @@ impl Memory {
 
     pub fn load(&self, address: u64, ty: Type) -> Result<u64, String> {
         let bytes = self.read(address, ty.bytes().into())?;
-        Ok(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+        Ok(match *bytes {
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+        })
     }
 
     pub fn store(&mut self, address: u64, ty: Type, bits: u64) -> Result<(), String> {

@@ -19,7 +19,7 @@ pub use grid::Grid;
 pub use memory::{Memory, Object};
 
 use crate::ir::{Align, Data, Error, Function, Linkage, Module, Symbol, SymbolData, SymbolKind};
-use crate::ir::{Type, Variable};
+use crate::ir::{Type, Value, Variable};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use thread::{Pause, Thread};
@@ -53,6 +53,10 @@ pub struct Machine<'a> {
     library: &'a mut dyn Library,
     addresses: SecondaryMap<Symbol, u64>,
     functions: FxHashMap<u64, Code<'a>>,
+    /// Those that each function uses, once it has run.
+    constants: SecondaryMap<Symbol, Option<Vec<Value>>>,
+    /// The arguments of the edge that is being taken.
+    in_transit: Vec<u64>,
     steps: u64,
     step_limit: u64,
 }
@@ -77,6 +81,8 @@ impl<'a> Machine<'a> {
             library,
             addresses: SecondaryMap::new(),
             functions: FxHashMap::default(),
+            constants: SecondaryMap::new(),
+            in_transit: Vec::new(),
             steps: 0,
             step_limit,
         };

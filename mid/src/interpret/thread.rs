@@ -64,14 +64,18 @@ impl<'a> Thread<'a> {
         self.instruction().map_or(terminator.loc, |value| frame.function.loc(value))
     }
 
-    pub fn set(&mut self, value: Value, bits: u64) {
-        let frame = *self.frame();
+    pub fn get(&self, frame: &Frame, value: Value) -> u64 {
+        self.values[frame.first_value + value.index()]
+    }
+
+    pub fn set(&mut self, frame: &Frame, value: Value, bits: u64) {
         self.values[frame.first_value + value.index()] = bits & frame.function.ty(value).mask();
     }
 
     /// Gives the current instruction its result, and moves on.
     pub fn complete(&mut self, bits: u64) {
-        self.set(self.instruction().expect("a terminator has no result"), bits);
+        let frame = *self.frame();
+        self.set(&frame, self.instruction().expect("a terminator has no result"), bits);
         self.frame_mut().index += 1;
     }
 }

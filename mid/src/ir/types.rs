@@ -59,7 +59,7 @@ impl Type {
 
     /// The value with every bit set.
     pub const fn mask(self) -> u64 {
-        ((1u128 << self.bits()) - 1) as u64
+        u64::MAX.unbounded_shr(64 - self.bits())
     }
 
     pub const fn sign_bit(self) -> u64 {
