@@ -92,7 +92,7 @@ impl<'a> Builder<'_, 'a> {
         self.loc = self.body.close;
         self.return_nothing();
         self.finish_dispatch();
-        self.ssa.finish(&mut self.func);
+        self.ssa.finish_on_budget(&mut self.func);
 
         // That emptied the unreachable blocks, so any block that an edge still enters is reachable.
         let mut is_reachable = vec![false; self.func.blocks.len()];

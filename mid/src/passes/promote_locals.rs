@@ -277,7 +277,7 @@ fn promote(func: &mut Function, survey: &Survey) {
             }
         }
     }
-    ssa.finish(func);
+    ssa.finish_on_budget(func);
 }
 
 /// Moves a member in or out of a wider integer, in which memory's first byte is the lowest.
