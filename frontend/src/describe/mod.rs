@@ -42,11 +42,13 @@ pub fn describe_lines(module: &mut Module, path: &Path, options: &Options, sourc
     locs.sort_unstable();
     locs.dedup();
 
+    info.positions.reserve(locs.len());
+
     // Debuggers take the first file for the main one.
-    let mut numbers = FxHashMap::from_iter([(path, 0)]);
+    let mut numbers = FxHashMap::from_iter([(path.as_os_str(), 0)]);
     info.files = vec![info.name.clone()];
     for (loc, at) in locs.into_iter().filter_map(|loc| Some((loc, sources.position(loc)?))) {
-        let file = *numbers.entry(at.path).or_insert_with(|| {
+        let file = *numbers.entry(at.path.as_os_str()).or_insert_with(|| {
             info.files.push(options.debug_paths.apply(at.path));
             info.files.len() as u32 - 1
         });

@@ -55,8 +55,9 @@ pub fn stems(name: &str) -> impl Iterator<Item = (&str, Floating)> {
 
 fn find(name: &str) -> Option<Known<'_>> {
     stems(name).find_map(|(stem, real)| {
-        let &(header, signature, _) =
-            FUNCTIONS.iter().find(|it| it.2.split(' ').any(|known| known == stem))?;
+        let &(header, signature, _) = FUNCTIONS.iter().find(|it| {
+            it.2.as_bytes().split(|&byte| byte == b' ').any(|known| known == stem.as_bytes())
+        })?;
         let exists = match real {
             Floating::Double => true,
             Floating::Half => float_operation(stem).is_some(),
