@@ -32,6 +32,8 @@ const MAX_CALLER_SIZE: usize = 100_000;
 
 /// `tidy` runs on each function that has changed, before its size is judged as a callee.
 pub fn run(module: &mut Module, limits: Limits, tidy: impl Fn(&mut Function)) {
+    // Unoptimized code is for stepping through, and an inlined call should then be one step.
+    let locate = if limits.any == 0 { Locate::AtCall } else { Locate::InCallee };
     let mut changed = move_only_callees(module, limits.only_call);
     // The index and size of each finished function that is worth inlining.
     let mut chosen: SecondaryMap<Symbol, Option<(usize, usize)>> = SecondaryMap::new();
@@ -40,7 +42,7 @@ pub fn run(module: &mut Module, limits: Limits, tidy: impl Fn(&mut Function)) {
             unreachable!()
         };
         let mut room = MAX_CALLER_SIZE;
-        let has_inlined = inline_calls(func, Locate::InCallee, |call| {
+        let has_inlined = inline_calls(func, locate, |call| {
             let Callee::Direct(symbol) = call.callee else { return None };
             let (at, size) = chosen[symbol]?;
             room = room.checked_sub(size)?;

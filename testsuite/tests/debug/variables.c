@@ -2,6 +2,7 @@
 // RUN: cp %s variables.c && minicc -g -verify-each variables.c -o program && llvm-dwarfdump --verify program
 // RUN: debug-arm program %S/scripts/variables.gdb | FileCheck %s
 
+#include <arm_acle.h>
 #include <stdio.h>
 
 typedef struct node {
@@ -43,7 +44,8 @@ static int scopes(int n) {
             break; // loop
         squares[i] = i * i;
     }
-    return shadowed; // after
+    __nop(); // Inlined, and yet one step.
+    return shadowed;
 }
 
 int main(void) {
@@ -52,8 +54,8 @@ int main(void) {
     printf("result %g %d\n", (double)result, scopes(3) + old_style('a', 2.0f) + greeting[total + 1]);
 }
 
-// CHECK: Breakpoint 1, inner (x=0.25, n=..., wide=1099511627776, colour=BLUE, last=0.1{{0*1?}}) at variables.c:28
-// CHECK: Breakpoint 2, {{.*}} at variables.c:35
+// CHECK: Breakpoint 1, inner (x=0.25, n=..., wide=1099511627776, colour=BLUE, last=0.1{{0*1?}}) at variables.c:29
+// CHECK: Breakpoint 2, {{.*}} at variables.c:36
 // CHECK: calls = 41
 // CHECK-NEXT: product = 0.375
 // CHECK-NEXT: unread = 41
@@ -71,13 +73,14 @@ int main(void) {
 // CHECK-NEXT: type = enum colour {RED, GREEN = 5, BLUE = -2}
 // CHECK-NEXT: type = struct hidden *
 // CHECK-NEXT: #0 inner (x=0.25,
-// CHECK-NEXT: #1 {{.*}} in main () at variables.c:51
+// CHECK-NEXT: #1 {{.*}} in main () at variables.c:53
 // CHECK: Value returned is $5 = 8
 
-// CHECK: Breakpoint 3, scopes (n=3) at variables.c:43
+// CHECK: Breakpoint 3, scopes (n=3) at variables.c:44
 // CHECK: $6 = 2
 // CHECK-NEXT: $7 = 3
-// CHECK-NEXT: 46 return shadowed;
+// CHECK-NEXT: 47 __nop();
+// CHECK-NEXT: 48 return shadowed;
 // CHECK-NEXT: shadowed = 1
 // CHECK-NEXT: squares = {0, 1, 4}
 // CHECK-EMPTY:

@@ -55,6 +55,7 @@ __attribute__((noinline)) int far_literal(int skip) {
     return value;
 }
 
+static int set_by_assembly;
 register char *stack_pointer __asm__("sp");
 
 int main(void) {
@@ -72,6 +73,9 @@ int main(void) {
     assert(masked());
     __asm__ volatile("cpsie i" : : : "memory", "sp");
     assert(!masked());
+
+    __asm__("ldr r0, =set_by_assembly\n\tstr %0, [r0]" : : "r"(9) : "r0", "memory");
+    assert(set_by_assembly == 9);
 
     unsigned char byte = 6;
     assert(increment(&byte) == 7);

@@ -58,6 +58,11 @@ uint32_t bit_fields(device *d) { return d->mode = 3, d->mode; }
 // CHECK-NEXT: ldr{{(ne|eq)?}} r
 uint32_t only_if_asked(device *d, int asked) { return asked ? d->a : 0; }
 
+// CHECK-NEXT: two_words:
+// CHECK-NEXT: str r{{[0-9]+}}, [r{{[0-9]+(, #0)?}}]
+// CHECK-NEXT: str r{{.*}}#4]
+void two_words(volatile uint64_t *p, uint64_t x) { *p = x; }
+
 struct bytes { uint8_t a, b, c, d; };
 struct words { uint32_t all[10]; };
 

@@ -1,6 +1,6 @@
 break inner
-break 35
-break 43
+break 36
+break 44
 break old_style
 continue
 continue
@@ -19,6 +19,7 @@ finish
 continue
 print shadowed
 print i
+next
 next
 info locals
 continue
