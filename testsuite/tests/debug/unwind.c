@@ -1,4 +1,4 @@
-// At every instruction, optimized or not, gdb can recover the registers of `main`.
+// At every instruction, optimized or not, gdb can recover the caller's registers.
 // RUN: for level in 0 2; do \
 // RUN:   minicc -O$level -g1 %s -o program && debug-arm program %S/scripts/unwind.gdb | FileCheck %s || exit; \
 // RUN: done
@@ -62,10 +62,11 @@ APART int arithmetic(int n) {
     return (d + 1) * d / 3 < d * (d - 2) / (d - 2) + (double)(h * h / 7 + (half)0x1p-14 / h) + wide % (n + 1);
 }
 
-APART int walk(void) {
+int main(void) {
     int n = input;
-    return early_exit(n) + early_exit(n + 1) + last_call(n) + variadic(n, 1, 2) + moving_stack(n) +
-           large_frame(n) + crowded(n, n, n, n, n) + arithmetic(n);
+    input = early_exit(n) + early_exit(n + 1) + last_call(n) + variadic(n, 1, 2) + moving_stack(n) +
+            large_frame(n) + crowded(n, n, n, n, n);
+    // The second time, the script starts from the routines themselves.
+    input = arithmetic(n);
+    input = arithmetic(input + 2);
 }
-
-int main(void) { return walk() == input; }
