@@ -13,6 +13,11 @@ use std::fmt::{self, Display, Formatter, Write, from_fn};
 /// Longer strings are broken into lines of this many bytes.
 const BYTES_PER_LINE: usize = 64;
 
+/// These start the notes that `Settings::note_origins` asks for: one before each instruction, with its
+/// location and its virtual registers, and one after each function.
+pub const NOTE: char = '\u{1}';
+pub const END_NOTE: char = '\u{2}';
+
 /// A name as the assembler must see it, so that nothing in it is taken for syntax.
 pub fn symbol_name(name: &str) -> impl Display {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_.".contains(&byte);
@@ -88,10 +93,19 @@ impl Body<'_> {
     /// Every instruction passes through here, just before it is written.
     pub fn before(&mut self, f: &mut Formatter, inst: &MInst) -> fmt::Result {
         self.scopes.iter_mut().try_for_each(|scopes| scopes.before(f, inst.loc))?;
-        self.lines.before(f, inst.loc)
+        self.lines.before(f, inst.loc)?;
+        if !self.elf.settings.note_origins {
+            return Ok(());
+        }
+        let registers = written_operands(inst).filter_map(Operand::as_register);
+        let names = registers.map(|it| it.vreg.map_or(",".into(), |vreg| format!(",{vreg}")));
+        writeln!(f, "{NOTE}{}{}", inst.loc.0, names.collect::<String>())
     }
 
     pub fn end(self, f: &mut Formatter) -> fmt::Result {
+        if self.elf.settings.note_origins {
+            f.write_char(END_NOTE)?;
+        }
         if self.elf.module.debug.is_some() {
             writeln!(f, "{}:", function_end(self.symbol))?;
         }

@@ -15,9 +15,10 @@ mod pipeline;
 mod regalloc;
 mod select;
 mod settings;
+pub mod study;
 mod target;
 
-pub use pipeline::{Dump, compile, optimize, pass_names, runnable_passes};
+pub use pipeline::{compile, optimize};
 pub use settings::{Level, Placement, Settings};
 pub use target::Target;
 

@@ -279,7 +279,9 @@ fn unroll_loops_partly(func: &mut Function, settings: &Settings) {
 }
 
 fn clean_up(func: &mut Function, settings: &Settings) {
-    for pass in CLEANUP.iter().filter(|pass| pass.when.holds(settings)) {
+    for pass in
+        CLEANUP.iter().filter(|pass| pass.when.holds(settings) && !settings.disables(pass.name))
+    {
         if let Each(run) = pass.run {
             run(func, settings);
         }

@@ -87,6 +87,11 @@ pub fn select_blocks<'a>(selector: &mut impl Selector<'a>, order: &[Block]) -> R
         let data = &mut selection.machine.blocks[block];
         (data.insts, data.condition, data.edges) = (reversed, condition, edges);
     }
+    if func.journal.is_some() {
+        let Selection { wanted, machine, .. } = selector.selection();
+        machine.origins =
+            wanted.iter().filter_map(|(value, part)| Some((value, (*part)?.vreg))).collect();
+    }
     Ok(())
 }
 

@@ -12,6 +12,8 @@ pub enum Level {
 }
 
 impl Level {
+    pub const ALL: [Level; 4] = [Level::O0, Level::O1, Level::O2, Level::Os];
+
     /// Without `-O`: `cc` does not optimize, and GPU compilers do.
     pub fn default_for(target: Target) -> Level {
         if target.is_gpu() { Level::O2 } else { Level::O0 }
@@ -45,17 +47,19 @@ pub struct Settings {
     pub short_enums: Option<bool>,
     /// Ends each GPU instruction with the comment `; loc N`, so that a fault in it can be located.
     pub note_locations: bool,
-    pub print_after: Vec<String>,
-    pub print_after_all: bool,
-    pub stop_after: Option<String>,
-    /// If there are any, these passes run instead of the pipeline.
-    pub run_passes: Vec<String>,
+    /// Puts notes between the lines of assembly, which say where each came from. No assembler reads them.
+    pub note_origins: bool,
+    pub disabled_passes: Vec<String>,
     pub verify_each: bool,
     /// The most threads to use. Without it, the number of processors.
     pub threads: Option<NonZero<usize>>,
 }
 
 impl Settings {
+    pub(crate) fn disables(&self, pass: &str) -> bool {
+        self.disabled_passes.iter().any(|name| name == pass)
+    }
+
     pub fn new(target: Target, level: Level) -> Self {
         Self {
             target,
@@ -67,10 +71,8 @@ impl Settings {
             describe_frames: false,
             short_enums: None,
             note_locations: false,
-            print_after: Vec::new(),
-            print_after_all: false,
-            stop_after: None,
-            run_passes: Vec::new(),
+            note_origins: false,
+            disabled_passes: Vec::new(),
             verify_each: false,
             threads: None,
         }

@@ -2,6 +2,7 @@
 
 use crate::amdgcn::chip::{Chip, GFX942, GFX1100};
 use crate::legalize::Action;
+use crate::machine::text::Dialect;
 use crate::{amdgcn, arm};
 use minicc_mid::ir::{Align, Op, Type};
 use target_lexicon::{Architecture, ArmArchitecture, Environment, OperatingSystem, Triple};
@@ -79,6 +80,10 @@ impl Target {
     /// For a GPU.
     pub(crate) fn chip(self) -> &'static Chip {
         if self == Target::Gfx1100 { &GFX1100 } else { &GFX942 }
+    }
+
+    pub(crate) fn dialect(self) -> &'static Dialect {
+        if self.is_gpu() { &amdgcn::DIALECT } else { &arm::DIALECT }
     }
 
     pub(crate) fn stack_align(self) -> Align {

@@ -1,7 +1,8 @@
 //! Every operation, at every type and on every target, survives legalization with its meaning, and
 //! then compiles.
 
-use minicc_backend::{Level, Settings, Target, compile, optimize};
+use minicc_backend::study::{Code, Step, steps};
+use minicc_backend::{Level, Settings, Target, compile};
 use minicc_mid::fold::{evaluate, is_nan, is_specified};
 use minicc_mid::interpret::{Arguments, Library, Machine, Memory, Outcome};
 use minicc_mid::ir::*;
@@ -82,17 +83,18 @@ fn check(target: Target, level: Level) {
         let mut samples = Samples::new(op as u64);
         for (operands, ty) in forms(op) {
             let settings = Settings { verify_each: true, ..Settings::new(target, level) };
+            let steps = steps(&settings);
             for round in 0..24 {
                 let index = round % operands.len();
                 let constant = (round > 0).then(|| (index, samples.value(operands[index])));
-                check_form(&settings, op, &operands, ty, constant, &mut samples);
+                check_form((&settings, &steps), op, &operands, ty, constant, &mut samples);
             }
         }
     }
 }
 
 fn check_form(
-    settings: &Settings,
+    (settings, steps): (&Settings, &[Step]),
     op: Op,
     operands: &[Type],
     ty: Type,
@@ -101,9 +103,12 @@ fn check_form(
 ) {
     let original = module(op, operands, ty, settings.target.pointer(), constant);
     let context = format!("{op:?} of {operands:?} to {ty:?}");
-    compile(original.clone(), settings, &mut |_, _| {}).expect(&context);
-    let until_selection = Settings { stop_after: Some("split-edges".into()), ..settings.clone() };
-    let legal = optimize(original, &until_selection, &mut |_, _| {}).expect(&context);
+    compile(original.clone(), settings).expect(&context);
+    let mut code = Code::from(original);
+    for step in steps.iter().filter(|step| step.is_enabled && step.leaves_ir()) {
+        code.take(step, settings).expect(&context);
+    }
+    let legal = code.module;
     let printed = text::print(&legal);
     assert_eq!(text::print(&text::parse(&printed, Loc(0)).expect(&printed)), printed);
 

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::Command;
 
 pub fn run<'a>(paths: impl Iterator<Item = &'a Path>) -> Result {
-    let given = paths.map(|path| Ok((path, read(path)?))).collect::<Result<Vec<_>>>()?;
+    let given = paths.map(|path| Ok((path, read(path)?.0))).collect::<Result<Vec<_>>>()?;
     let mut sets: Vec<(&Path, &RuleSet)> = given.iter().map(|(path, set)| (*path, set)).collect();
     if sets.is_empty() {
         sets.extend(minicc_backend::RULE_FILES.map(|file| (Path::new(file.name), &**file)));
@@ -67,12 +67,14 @@ fn describe(method: Method) -> &'static str {
     }
 }
 
-fn read(path: &Path) -> Result<RuleSet> {
+/// The rules of a file, and the map of their locations.
+pub fn read(path: &Path) -> Result<(RuleSet, SourceMap)> {
     let source = String::from_utf8_lossy(&files::read(path)?).into_owned();
     let mut sources = SourceMap::default();
     let base = sources.add_file(path, source.as_bytes().into()).ok_or("the input is too large")?;
-    RuleSet::parse(&source, base).map_err(|error| {
+    let set = RuleSet::parse(&source, base).map_err(|error| {
         eprint!("{}", sources.render(&error.into(), false));
         Error::Reported
-    })
+    })?;
+    Ok((set, sources))
 }

@@ -1,5 +1,6 @@
 //! The options. `spelling` first rewrites a C compiler's command line into one that clap can read.
 
+use crate::study::StudyOptions;
 use clap::{ArgMatches, Parser};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -17,7 +18,7 @@ const VERSION: &str = concat!(
 #[command(name = "minicc", args_override_self = true)]
 #[command(version = VERSION)]
 pub struct Cli {
-    /// C (.c, .i), IR (.ir), assembly (.s, .S), objects and libraries; `-` is standard input
+    /// C (.c, .i), IR (.ir, .mir), assembly (.s, .S), objects and libraries; `-` is standard input
     pub inputs: Vec<PathBuf>,
     /// For the program that --run or --interpret starts
     #[arg(last = true)]
@@ -66,6 +67,8 @@ pub struct Cli {
     pub questions: Questions,
     #[command(flatten)]
     pub passes: PassOptions,
+    #[command(flatten)]
+    pub study: StudyOptions,
     #[command(flatten)]
     pub kernel: KernelOptions,
 }
@@ -279,7 +282,7 @@ pub struct Questions {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Watching the compiler")]
+#[command(next_help_heading = "Studying the compiler")]
 pub struct PassOptions {
     /// List the passes that would run
     #[arg(long)]
@@ -287,24 +290,9 @@ pub struct PassOptions {
     /// Check the built-in rewrite rules, or those in the input files
     #[arg(long)]
     pub check_rules: bool,
-    /// Print the IR to standard error after these passes
-    #[arg(long, value_name = "PASS", value_delimiter = ',')]
-    pub print_after: Vec<String>,
-    /// Print the IR to standard error after every pass
-    #[arg(long)]
-    pub print_after_all: bool,
-    /// Stop after this pass, and write the IR
-    #[arg(long, value_name = "PASS")]
-    pub stop_after: Option<String>,
-    /// Run only these passes, and write the IR
-    #[arg(long, value_name = "PASS", value_delimiter = ',')]
-    pub run_pass: Vec<String>,
     /// Verify the IR after every pass
     #[arg(long)]
     pub verify_each: bool,
-    /// Write the whole compilation as one page
-    #[arg(long, value_name = "FILE.html", conflicts_with_all = ["print_after", "print_after_all"])]
-    pub explain: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]

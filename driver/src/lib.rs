@@ -18,6 +18,7 @@ mod link;
 mod questions;
 mod session;
 mod spelling;
+mod study;
 mod toolchain;
 pub mod tools;
 mod unit;
@@ -106,7 +107,7 @@ fn threads_for_files(session: &Session, share_output: bool) -> Option<NonZero<us
     let has_own_name = |(path, _): (&Path, _)| {
         path != STANDARD_STREAM && names.insert(path.file_stem().map(ToOwned::to_owned))
     };
-    let name_one_file = cli.passes.explain.is_some() || cli.rule.rule_file.is_some();
+    let name_one_file = cli.study.are_given() || cli.rule.rule_file.is_some();
     if share_output || name_one_file || !session.files().all(has_own_name) {
         NonZero::new(1)
     } else {

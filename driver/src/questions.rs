@@ -15,7 +15,7 @@ pub fn answer(session: &Session) -> Result<Option<OsString>> {
     Ok(Some(if asked.print_libgcc_file_name {
         library::archive(session.target, cli.verbose)?.into()
     } else if cli.passes.print_passes {
-        minicc_backend::pass_names(&session.settings).join("\n").into()
+        session.schedule()?.names().join("\n").into()
     } else if asked.dumpmachine {
         session.target.triple().into()
     } else if asked.dumpversion {

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::features::Features;
 use crate::files::STANDARD_STREAM;
 use crate::spelling::{self, CommandLine};
+use crate::study::Schedule;
 use crate::{toolchain, warnings};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use minicc_backend::{Level, Placement, Settings, Target};
@@ -12,7 +13,7 @@ use minicc_frontend::{DebugLevel, Headers, MacroOption, Platform, Standard};
 use minicc_runtime::headers::{GPU_HEADERS, HEADERS};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub struct Session {
     pub cli: Cli,
@@ -22,6 +23,7 @@ pub struct Session {
     /// Files and linker options, whose order matters to the linker.
     pub inputs: Vec<Input>,
     response_files: Vec<PathBuf>,
+    schedule: OnceLock<Schedule>,
 }
 
 pub enum Input {
@@ -78,8 +80,15 @@ impl Session {
             Some(_) => Level::O2,
         };
         let (inputs, settings) = (inputs(&cli, &matches)?, Settings::new(target, level));
-        let mut session =
-            Self { cli, target, features: Features::default(), settings, inputs, response_files };
+        let mut session = Self {
+            cli,
+            target,
+            features: Features::default(),
+            settings,
+            inputs,
+            response_files,
+            schedule: OnceLock::new(),
+        };
         session.configure_front_end(&matches)?;
         session.configure_back_end()?;
         Ok(session)
@@ -96,7 +105,8 @@ impl Session {
     pub fn named_files(&self) -> impl Iterator<Item = &Path> {
         let Cli { link, source, kernel, .. } = &self.cli;
         let others = [&self.response_files, &link.script, &source.include].into_iter().flatten();
-        let others = others.chain(&kernel.other_code).map(PathBuf::as_path);
+        let own_parts = self.schedule.get().into_iter().flat_map(|it| &it.own_files);
+        let others = others.chain(&kernel.other_code).chain(own_parts).map(PathBuf::as_path);
         self.files().map(|(path, _)| path).chain(others).chain(link.specs.iter().map(Path::new))
     }
 
@@ -169,19 +179,17 @@ impl Session {
         settings.note_locations = self.cli.run;
         settings.verify_each = passes.verify_each;
         settings.threads = self.features.threads;
-        settings.print_after_all = passes.print_after_all || passes.explain.is_some();
-        check_pass_names(&passes.run_pass, || minicc_backend::runnable_passes(self.target))?;
-        settings.run_passes = passes.run_pass.clone();
-        check_pass_names(passes.stop_after.as_slice(), || minicc_backend::pass_names(settings))?;
-        if self.cli.interpret {
-            check_pass_names(passes.stop_after.as_slice(), || {
-                minicc_backend::runnable_passes(self.target)
-            })?;
+        settings.disabled_passes = self.cli.study.disable_pass.clone();
+        if self.cli.study.are_given() { self.schedule().map(drop) } else { Ok(()) }
+    }
+
+    /// Made only if it is needed, so that an ordinary compilation starts no later.
+    pub fn schedule(&self) -> Result<&Schedule> {
+        if let Some(schedule) = self.schedule.get() {
+            return Ok(schedule);
         }
-        settings.stop_after = passes.stop_after.clone();
-        check_pass_names(&passes.print_after, || minicc_backend::pass_names(settings))?;
-        settings.print_after = passes.print_after.clone();
-        Ok(())
+        let schedule = Schedule::new(&self.cli.study, &self.settings)?;
+        Ok(self.schedule.get_or_init(|| schedule))
     }
 
     fn macros(&self, matches: &ArgMatches) -> Vec<MacroOption> {
@@ -252,15 +260,6 @@ fn target(code: &CodeOptions) -> Result<Target> {
     Ok(Target::parse(code.target.as_deref().unwrap_or(usual), cpu)?)
 }
 
-fn check_pass_names(names: &[String], known: impl Fn() -> Vec<&'static str>) -> Result {
-    match names.iter().find(|name| !known().contains(&name.as_str())) {
-        Some(name) => {
-            Err(format!("the pass '{name}' is not one of these: {}", known().join(", ")).into())
-        }
-        None => Ok(()),
-    }
-}
-
 fn standard(name: &str) -> Option<Standard> {
     Some(match name.strip_prefix("gnu").or(name.strip_prefix('c'))? {
         "89" | "90" => Standard::C89,
@@ -298,7 +297,7 @@ fn language(path: &Path, named: Option<&str>) -> Result<Language> {
     match named.filter(|&name| name != "none").or(extension) {
         Some("c" | "c-header" | "h" | "cu" | "hip") => Ok(Language::C),
         Some("cpp-output" | "i") => Ok(Language::Preprocessed),
-        Some("ir") => Ok(Language::Ir),
+        Some("ir" | "mir") => Ok(Language::Ir),
         Some("assembler" | "s") => Ok(Language::Assembly),
         Some("C" | "c++" | "cc" | "cpp" | "cxx" | "hpp") => refuse("C++"),
         Some("assembler-with-cpp" | "S" | "sx") => Ok(Language::AssemblyWithMacros),

@@ -3,8 +3,9 @@
 use crate::error::{Error, Result};
 use crate::files::{self, DATA, STANDARD_INPUT_NAME, STANDARD_STREAM};
 use crate::session::{Language, Session};
-use crate::{batch, dependencies, explain, toolchain, tools};
-use minicc_backend::Settings;
+use crate::study::{self, Goal};
+use crate::{batch, dependencies, toolchain, tools};
+use minicc_backend::study::Code;
 use minicc_frontend::{Compiled, Diagnostic, Listing, Options, Origin, Outcome, SourceMap};
 use minicc_mid::ir::{self, Module};
 use minicc_mid::text;
@@ -29,12 +30,12 @@ pub enum Product {
 impl Product {
     /// The earliest stage that an option asks to stop at.
     pub fn requested(session: &Session) -> Option<Self> {
-        let (cli, passes) = (&session.cli, &session.cli.passes);
+        let cli = &session.cli;
         let requests = [
             (cli.rule.is_product(), Self::Rule),
             (cli.preprocess, Self::Preprocessed),
             (session.features.syntax_only, Self::Diagnostics),
-            (passes.stop_after.is_some() || !passes.run_pass.is_empty(), Self::Stage),
+            (cli.study.stops_early(), Self::Stage),
             (cli.emit_ir, Self::Ir),
             (cli.assembly, Self::Assembly),
             (cli.object, Self::Object),
@@ -52,21 +53,18 @@ impl Product {
     }
 }
 
-type Passes<T> =
-    fn(Module, &Settings, &mut dyn FnMut(&str, &str)) -> std::result::Result<T, ir::Error>;
-
 pub struct Unit<'a> {
     pub session: &'a Session,
     pub path: &'a Path,
     language: Language,
     pub sources: SourceMap,
-    /// The input's text, kept only for `--explain`.
-    listing: String,
+    /// An input that is machine IR, from when it is parsed until it is compiled.
+    resumed: Option<Code>,
 }
 
 impl<'a> Unit<'a> {
     pub fn new(session: &'a Session, path: &'a Path, language: Language) -> Self {
-        Self { session, path, language, sources: SourceMap::default(), listing: String::new() }
+        Self { session, path, language, sources: SourceMap::default(), resumed: None }
     }
 
     pub fn translate(&mut self, product: Product, output: &Path) -> Result {
@@ -186,9 +184,6 @@ impl<'a> Unit<'a> {
     /// The IR before any pass.
     pub fn parse(&mut self) -> Result<Compiled> {
         let bytes = files::read(self.path)?;
-        if self.session.cli.passes.explain.is_some() {
-            self.listing = String::from_utf8_lossy(&bytes).into();
-        }
         if self.language != Language::Ir {
             let options = &self.options();
             let outcome = minicc_frontend::compile(self.name(), bytes, options, &mut self.sources);
@@ -199,8 +194,12 @@ impl<'a> Unit<'a> {
             .sources
             .add_file(self.name(), source.as_bytes().into())
             .ok_or("the input is too large")?;
-        let mut module = text::parse(&source, base).map_err(|error| self.report(error))?;
-        minicc_mid::verify::verify(&module).map_err(|error| self.report(error))?;
+        let code = Code::parse(&source, base, &self.session.settings)
+            .map_err(|error| self.report(error))?;
+        let mut module = match code.machine_step() {
+            Some(_) => self.resumed.insert(code).module.clone(),
+            None => code.module,
+        };
         minicc_frontend::describe_lines(&mut module, self.name(), &self.options(), &self.sources);
         Ok(Compiled { module, kernels: Vec::new() })
     }
@@ -208,10 +207,12 @@ impl<'a> Unit<'a> {
     /// The IR after the optimizer, or after the passes that were asked for.
     pub fn optimize(&mut self) -> Result<Compiled> {
         let Compiled { module, kernels } = self.parse()?;
-        Ok(Compiled {
-            module: self.run_passes(module, minicc_backend::optimize, text::print)?,
-            kernels,
-        })
+        let module = match self.is_studied() {
+            true => self.study(module, Goal::Ir)?.code.module,
+            false => minicc_backend::optimize(module, &self.session.settings)
+                .map_err(|error| self.report(error))?,
+        };
+        Ok(Compiled { module, kernels })
     }
 
     /// Assembly, or the code as it is after the passes that were asked for.
@@ -220,40 +221,25 @@ impl<'a> Unit<'a> {
         self.generate(module)
     }
 
-    pub fn generate(&self, module: Module) -> Result<String> {
-        self.run_passes(module, minicc_backend::compile, String::clone)
-    }
-
-    fn run_passes<T>(
-        &self,
-        module: Module,
-        passes: Passes<T>,
-        print: fn(&T) -> String,
-    ) -> Result<T> {
+    pub fn generate(&mut self, module: Module) -> Result<String> {
         let settings = &self.session.settings;
-        let Some(path) = &self.session.cli.passes.explain else {
-            return passes(module, settings, &mut |pass, code| {
-                batch::say(format!("; After {pass}\n{code}"))
-            })
-            .map_err(|error| self.report(error));
-        };
-        let (first, mut dumps) = (text::print(&module), Vec::new());
-        let result =
-            passes(module, settings, &mut |pass, code| dumps.push((pass.into(), code.into())))
-                .map_err(|error| self.report(error))?;
-        let page = explain::page(
-            &self.name().to_string_lossy(),
-            &self.listing,
-            &first,
-            &dumps,
-            &print(&result),
-        );
-        self.protect(path)?;
-        files::write(path, page.as_bytes(), DATA)?;
-        Ok(result)
+        if !self.is_studied() {
+            return minicc_backend::compile(module, settings).map_err(|error| self.report(error));
+        }
+        let study::Outcome { code, assembly } = self.study(module, Goal::Assembly)?;
+        Ok(assembly.unwrap_or_else(|| code.text(settings)))
     }
 
-    fn name(&self) -> &'a Path {
+    fn is_studied(&self) -> bool {
+        self.resumed.is_some() || self.session.cli.study.are_given()
+    }
+
+    fn study(&mut self, module: Module, goal: Goal) -> Result<study::Outcome> {
+        let code = self.resumed.take().unwrap_or_else(|| module.into());
+        study::run(self, code, goal)
+    }
+
+    pub fn name(&self) -> &'a Path {
         if self.path == STANDARD_STREAM { STANDARD_INPUT_NAME.as_ref() } else { self.path }
     }
 
@@ -267,7 +253,7 @@ impl<'a> Unit<'a> {
         Error::Reported
     }
 
-    fn show(&self, diagnostic: &Diagnostic) {
+    pub fn show(&self, diagnostic: &Diagnostic) {
         let color = self.session.features.color.unwrap_or_else(|| io::stderr().is_terminal());
         batch::say(self.sources.render(diagnostic, color));
     }

@@ -68,9 +68,8 @@ impl SourceMap {
 
     /// Where the user wrote the token at `loc`, or the macro call that gave it.
     pub fn position(&self, loc: Loc) -> Option<Position<'_>> {
-        let loc = self.outermost(loc);
         let file = self.file(loc)?;
-        let (physical, column) = file.text.line_and_column(loc.0 - file.start.0);
+        let Position { line: physical, column, .. } = self.position_on_disk(loc)?;
         let passed = file.renumberings.partition_point(|it| it.physical_line <= physical);
         Some(match file.renumberings[..passed].last() {
             Some(it) => {
@@ -79,6 +78,20 @@ impl SourceMap {
             }
             None => Position { path: &file.path, line: physical, column },
         })
+    }
+
+    /// The same, whatever `#line` has said.
+    pub fn position_on_disk(&self, loc: Loc) -> Option<Position<'_>> {
+        let loc = self.outermost(loc);
+        let file = self.file(loc)?;
+        let (line, column) = file.text.line_and_column(loc.0 - file.start.0);
+        Some(Position { path: &file.path, line, column })
+    }
+
+    /// Every line of the file that holds `loc`.
+    pub fn lines_around(&self, loc: Loc) -> impl Iterator<Item = &[u8]> {
+        let text = self.file(loc).map(|file| &file.text).into_iter();
+        text.flat_map(|text| (1..=text.line_starts().len() as u32).map(|number| text.line(number)))
     }
 
     /// The line that `position` speaks of, without its line ending.

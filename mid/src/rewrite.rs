@@ -201,9 +201,12 @@ impl Rewriter<'_> {
     /// If the operation stays as it is, and is an `existing` instruction, that one is kept.
     fn place(&mut self, mut pure: Pure, ty: Type, existing: Option<Value>) -> Value {
         if let Some(bits) = self.fold(pure, ty) {
-            self.report("fold", pure, || {
-                format!("has constant operands, and is {}", fold::describe(ty, bits))
-            });
+            // Constants in a rule's replacement are part of that one rewrite.
+            if existing.is_some() {
+                self.report("fold", pure, || {
+                    format!("has constant operands, and is {}", fold::describe(ty, bits))
+                });
+            }
             return self.func.bits(ty, bits);
         }
         if pure.op.is_commutative() && self.func.as_bits(pure.args[0]).is_some() {

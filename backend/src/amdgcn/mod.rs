@@ -18,14 +18,18 @@ mod opcodes;
 pub mod routines;
 pub mod select;
 pub mod structurize;
-mod uniformity;
+pub mod uniformity;
 pub mod waits;
 
 use crate::legalize::{Action, narrow_action};
+use crate::machine::text::Dialect;
 use crate::machine::{Bank, Class, MFunction, Operand};
 use crate::regalloc::RegisterFile;
 use chip::Chip;
 use minicc_mid::ir::{Kernel, Op, Type};
+
+pub static DIALECT: Dialect =
+    Dialect { opcodes: opcodes::OPCODES, banks: &[(Bank::Scalar, 's'), (Bank::Vector, 'v')] };
 
 const SGPR: Class = Class::word(Bank::Scalar);
 const VGPR: Class = Class::word(Bank::Vector);

@@ -15,9 +15,12 @@ pub mod soft_float;
 mod unwind;
 
 use crate::legalize::Action;
+use crate::machine::text::Dialect;
 use crate::machine::{Bank, Class, MFunction, Operand, RegSet};
 use crate::regalloc::RegisterFile;
 use minicc_mid::ir::{Op, Type};
+
+pub static DIALECT: Dialect = Dialect { opcodes: opcodes::OPCODES, banks: &[(Bank::Scalar, 'r')] };
 
 const WORD: Class = Class::word(Bank::Scalar);
 

@@ -151,7 +151,17 @@ impl Step for Legalizer {
                 I64_EXPANSIONS.apply(rewriter, pure, ty)
             }
             (_, Action::Legal) => None,
-            (_, Action::Promote(wide)) => Some(promote(rewriter, pure, ty, wide)),
+            (_, Action::Promote(wide)) => {
+                let message = || {
+                    format!(
+                        "{} of {} is done in {}",
+                        pure.op.name(),
+                        if ty.is_float() && !from.is_float() { ty } else { from }.spelling(),
+                        wide.spelling()
+                    )
+                };
+                rewriter.attempt("promote", message, |rewriter| promote(rewriter, pure, ty, wide))
+            }
             (_, Action::Libcall) => call_routine(rewriter, pure, ty),
             (Stage::SoftenFloat, Action::Expand) => FLOAT_EXPANSIONS.apply(rewriter, pure, ty),
             (Stage::SplitI64, Action::Expand) => I64_EXPANSIONS.apply(rewriter, pure, ty),

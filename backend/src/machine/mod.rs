@@ -6,13 +6,14 @@
 pub mod branches;
 pub mod frame;
 mod operand;
-pub mod print;
+pub mod text;
+pub mod verify;
 
 pub use operand::*;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Dominators, Loops};
-use minicc_mid::ir::{Block, Function, Kernel, Loc, Slot, SlotData, Symbol};
+use minicc_mid::ir::{Block, Function, Kernel, Loc, Slot, SlotData, Symbol, Value};
 use smallvec::SmallVec;
 
 pub struct MFunction {
@@ -36,6 +37,8 @@ pub struct MFunction {
     pub frame: frame::FrameMap,
     /// Assembly that is emitted as it stands.
     pub texts: Vec<String>,
+    /// Which value of the IR each virtual register holds. Kept only for a function that has a journal.
+    pub origins: Vec<(Value, VReg)>,
 }
 
 #[derive(Default)]
@@ -99,11 +102,12 @@ pub const WRITES_EARLY: u32 = 1 << 30;
 /// It has a better encoding if its result goes where its last operand was.
 pub const ACCUMULATES: u32 = 1 << 29;
 
-/// Declares opcodes, in groups that share their traits.
+/// Declares opcodes, in groups that share their traits, and lists them all as `OPCODES`.
 macro_rules! opcodes {
-    ($($(#[$doc:meta])* [$traits:expr] $($name:ident)+;)*) => {$(
-        $crate::machine::opcodes!(@group $traits, $($name)+);
-    )*};
+    ($($(#[$doc:meta])* [$traits:expr] $($name:ident)+;)*) => {
+        $($crate::machine::opcodes!(@group $traits, $($name)+);)*
+        pub static OPCODES: &[&$crate::machine::Opcode] = &[$($(&$name),+),*];
+    };
     (@group $traits:expr, $($name:ident)+) => {$(
         pub static $name: $crate::machine::Opcode =
             $crate::machine::Opcode { name: stringify!($name), traits: $traits };
@@ -134,6 +138,11 @@ impl MInst {
 
     pub fn is(&self, opcode: &Opcode) -> bool {
         std::ptr::eq(self.opcode, opcode)
+    }
+
+    /// Whether it is one of the copies that the allocator adds.
+    pub fn is_copy(&self) -> bool {
+        self.is(&MOVE) || self.is(&SPILL) || self.is(&RELOAD)
     }
 
     /// Whether it has any of these traits.
@@ -179,6 +188,7 @@ impl MFunction {
             frame_bytes: 0,
             frame: frame::FrameMap::default(),
             texts: Vec::new(),
+            origins: Vec::new(),
         }
     }
 

@@ -86,7 +86,7 @@ pub struct RegOperand {
 }
 
 impl RegOperand {
-    const fn unnamed(class: Class) -> Self {
+    pub(super) const fn unnamed(class: Class) -> Self {
         Self {
             vreg: None,
             first: 0,

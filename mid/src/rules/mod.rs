@@ -136,6 +136,11 @@ impl RuleSet {
         Ok(RuleSet { rules, rows, source: source.into(), is_built_in: false })
     }
 
+    /// Whether its file starts with the word `expansions`.
+    pub fn are_expansions(&self) -> bool {
+        self.rules.first().is_some_and(|rule| rule.is_expansion)
+    }
+
     /// One of its rules as it was written, on one line and without its name.
     fn quote(&self, rule: &Rule) -> String {
         let code = self.source[rule.body.clone()].lines().flat_map(|line| line.split('#').next());

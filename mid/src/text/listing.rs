@@ -31,6 +31,10 @@ impl Listing {
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
         self.header.iter().chain(self.blocks.iter().flat_map(|block| &block.lines))
     }
+
+    pub fn into_lines(self) -> impl Iterator<Item = Line> {
+        self.header.into_iter().chain(self.blocks.into_iter().flat_map(|block| block.lines))
+    }
 }
 
 impl Line {

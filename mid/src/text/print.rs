@@ -199,7 +199,9 @@ impl<'a> Printer<'a> {
             lines.push(line(text, self.func.loc(value), &[value], self.func[value].operands()));
         }
         let text = format!("    {}", from_fn(|f| self.terminator(f, terminator)));
-        lines.push(line(text, terminator.loc, &[], &terminator.operands().collect::<Vec<_>>()));
+        // A jump is not the work of any one token.
+        let loc = if terminator.kind == Exit::Jump { Loc(0) } else { terminator.loc };
+        lines.push(line(text, loc, &[], &terminator.operands().collect::<Vec<_>>()));
         ListedBlock { block, lines, successors: terminator.successors().collect() }
     }
 

@@ -16,14 +16,6 @@
 // RUN: for option in -print-after -stop-after -run-pass; do \
 // RUN:   not minicc -S $option=bogus %s 2>&1 | grep "'bogus' is not one of these: .*soften-float" || exit; \
 // RUN: done
-// RUN: not minicc --interpret -stop-after=regalloc %s 2>&1 | grep "'regalloc' is not one of these"
-
-// The user's text stays text on the page: <script>&
-// RUN: minicc -S --explain=page.html %s && FileCheck %s -check-prefix=PAGE --implicit-check-not='<script' < page.html
-// PAGE: on the page: &lt;script>&amp;
-// PAGE: <summary>soften-float</summary>
-// PAGE: <mark>{{.*}}__aeabi_fadd
-// PAGE: <summary>output</summary>
-// RUN: cp %s copy.c && not minicc -S --explain=copy.c copy.c && cmp %s copy.c
+// RUN: not minicc --interpret -stop-after=regalloc %s 2>&1 | grep "only IR can be interpreted"
 
 half add(half a, half b) { return a + b; }

@@ -1,0 +1,80 @@
+//! Prints the journal's remarks, as `-Rpass`, `-Rpass-missed` and `-opt-bisect-limit` ask.
+
+use super::StudyOptions;
+use crate::error::Result;
+use crate::unit::Unit;
+use minicc_backend::study::Code;
+use minicc_frontend::{Diagnostic, Severity};
+use minicc_mid::ir::{Loc, Remark, Symbol, Verdict};
+use regex_lite::Regex;
+use rustc_hash::FxHashSet;
+
+#[derive(Default)]
+pub struct Reporter {
+    /// Each is matched against the name of the pass and that of the rule.
+    applied: Vec<Regex>,
+    missed: Vec<Regex>,
+    /// The simplifier runs several times, and would miss the same chance each time.
+    misses: FxHashSet<(Option<Symbol>, Loc, String, String)>,
+}
+
+impl Reporter {
+    pub fn new(options: &StudyOptions) -> Result<Self> {
+        let mut reporter = Self::default();
+        for value in &options.remarks {
+            let (kind, pattern) = value.split_once('=').unwrap_or((value, ""));
+            let filters = match kind {
+                "pass" => &mut reporter.applied,
+                "pass-missed" => &mut reporter.missed,
+                _ => return Err(format!("unknown option '-R{value}'").into()),
+            };
+            filters.push(Regex::new(pattern).map_err(|error| format!("in '-R{value}': {error}"))?);
+        }
+        Ok(reporter)
+    }
+
+    /// Gives the remarks back, without the misses that have been reported before.
+    pub fn report(&mut self, unit: &Unit, code: &Code, mut remarks: Vec<Remark>) -> Vec<Remark> {
+        remarks.retain(|it| {
+            !matches!(it.verdict, Verdict::Missed | Verdict::Unproven)
+                || self.misses.insert((it.function, it.loc, it.name.clone(), it.message.clone()))
+        });
+        for remark @ Remark { pass, name, .. } in &remarks {
+            let picks = |filter: &Regex| filter.is_match(pass) || filter.is_match(name);
+            match remark.verdict {
+                Verdict::Applied if self.applied.iter().any(picks) => show(unit, remark, "pass"),
+                Verdict::Missed if self.missed.iter().any(picks) => {
+                    show(unit, remark, "pass-missed")
+                }
+                Verdict::Unproven if self.missed.iter().any(|it| it.as_str() == name) => {
+                    show(unit, remark, "pass-missed")
+                }
+                Verdict::Counted { number, is_taken } => {
+                    eprintln!(
+                        "BISECT: {}running ({number}) {}",
+                        if is_taken { "" } else { "NOT " },
+                        counted(unit, code, remark)
+                    )
+                }
+                _ => {}
+            }
+        }
+        remarks
+    }
+}
+
+fn show(unit: &Unit, Remark { pass, loc, name, message, .. }: &Remark, option: &str) {
+    let message = format!("{name}: {message} [-R{option}={pass}]");
+    unit.show(&Diagnostic { severity: Severity::Remark, loc: *loc, message, notes: Vec::new() });
+}
+
+fn counted(unit: &Unit, code: &Code, Remark { pass, function, loc, name, .. }: &Remark) -> String {
+    let what =
+        if name.is_empty() { format!("pass {pass}") } else { format!("rule {name} of {pass}") };
+    let on = function.map_or("the module", |symbol| &code.module.symbols[symbol].name);
+    let at = unit
+        .sources
+        .position(*loc)
+        .map(|at| format!(" at {}:{}:{}", at.path.display(), at.line, at.column));
+    format!("{what} on {}{}", on.escape_debug(), at.unwrap_or_default())
+}
