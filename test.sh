@@ -57,6 +57,16 @@ elif find_missing && ((${#missing[@]})); then
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
 fi
 
+# NVIDIA's assembler needs no GPU, and comes in a package of theirs for Python.
+if ! command -v ptxas >/dev/null; then
+    nvidia=$PWD/target/nvidia
+    if [[ ! -x $nvidia/nvidia/cu13/bin/ptxas ]]; then
+        python3 -m venv "$nvidia/python"
+        "$nvidia/python/bin/pip" install --quiet --no-deps --target "$nvidia" nvidia-cuda-nvcc==13.0.88
+    fi
+    PATH=$PATH:$nvidia/nvidia/cu13/bin
+fi
+
 export MINICC_REQUIRE_TOOLS=1
 cargo test --locked --profile checked --workspace --no-fail-fast
 echo "The lit tests again, with LLVM's FileCheck:"

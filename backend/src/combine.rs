@@ -9,6 +9,8 @@ use minicc_mid::rewrite::{Rewriter, Step, rewrite};
 use minicc_mid::rules::BuiltIn;
 
 pub static GPU_COMBINES: BuiltIn =
+    BuiltIn::new("gpu/combine.rules", include_str!("gpu/combine.rules"));
+pub static AMDGCN_COMBINES: BuiltIn =
     BuiltIn::new("amdgcn/combine.rules", include_str!("amdgcn/combine.rules"));
 
 pub fn run(func: &mut Function, target: Target) {
@@ -22,6 +24,7 @@ impl Step for Combiner {
         Simplify
             .pure(rewriter, pure, ty)
             .or_else(|| self.0.is_gpu().then(|| GPU_COMBINES.apply(rewriter, pure, ty))?)
+            .or_else(|| self.0.is_amdgcn().then(|| AMDGCN_COMBINES.apply(rewriter, pure, ty))?)
     }
 
     fn allows(&self, op: Op, ty: Type, from: Type) -> bool {

@@ -1,4 +1,4 @@
-//! The back end: from SSA to ARM and AMDGCN assembly.
+//! The back end: from SSA to ARM and AMDGCN assembly, and PTX.
 //!
 //! It never sees a syntax tree. `passes.rs` lists the stages, and is the place to start reading.
 
@@ -8,10 +8,12 @@ mod assembly;
 mod combine;
 mod debug;
 mod divide;
+mod gpu;
 mod legalize;
 mod machine;
 mod passes;
 mod pipeline;
+mod ptx;
 mod regalloc;
 mod select;
 mod settings;
@@ -23,7 +25,7 @@ pub use settings::{Level, Placement, Settings};
 pub use target::Target;
 
 /// Every file of rules in the compiler. A test fails if one in the source tree is not listed.
-pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 7] = [
+pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 8] = [
     &minicc_mid::passes::simplify::INTEGER_RULES,
     &minicc_mid::passes::simplify::FLOAT_RULES,
     &legalize::FLOAT_EXPANSIONS,
@@ -31,4 +33,5 @@ pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 7] = [
     &legalize::INTEGER_EXPANSIONS,
     &arm::soft_float::SOFT_FLOAT_RULES,
     &combine::GPU_COMBINES,
+    &combine::AMDGCN_COMBINES,
 ];

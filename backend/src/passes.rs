@@ -6,7 +6,7 @@ use crate::amdgcn::chip::Chip;
 use crate::amdgcn::inputs::SharedMemory;
 use crate::legalize::{self, control_flow};
 use crate::machine::{Bank, MFunction, branches};
-use crate::{Level, Placement, Settings, Target, amdgcn, arm, combine, divide, regalloc};
+use crate::{Level, Placement, Settings, Target, amdgcn, arm, combine, divide, gpu, regalloc};
 use minicc_mid::analysis::Globals;
 use minicc_mid::ir::{Error, Function, Inst, Module, Op, Value};
 use minicc_mid::passes::inline::Limits;
@@ -30,6 +30,9 @@ pub enum When {
     Movable,
     ForSpeedArm,
     Gpu,
+    OptimizingGpu,
+    GpuForSpeed,
+    Amdgcn,
 }
 
 type Outcome = Result<(), Error>;
@@ -74,6 +77,7 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
         Optimizing,
         Whole(|module, settings| constant_arguments::run(module, |func| clean_up(func, settings))),
     ),
+    pass("gather-coordinates", OptimizingGpu, Each(|func, _| gpu::coordinates::run(func))),
     pass("thread-jumps", Optimizing, Each(|func, _| thread_jumps::run(func))),
     pass("rotate", Optimizing, Each(rotate_loops)),
     SIMPLIFY,
@@ -138,8 +142,29 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         Always,
         Each(|func, settings| legalize::call_division(func, settings.target)),
     ),
-    pass("inline-routines", Gpu, Each(|func, _| amdgcn::routines::run(func))),
-    pass("address-spaces", Gpu, Whole(|module, _| amdgcn::address_spaces::run(module))),
+    pass("inline-routines", Gpu, Each(|func, _| gpu::routines::run(func))),
+    pass(
+        "address-spaces",
+        Gpu,
+        Whole(|module, settings| {
+            gpu::address_spaces::run(
+                module,
+                settings.target.abilities(),
+                Optimizing.holds(settings),
+            )
+        }),
+    ),
+    pass("overlap-iterations", GpuForSpeed, Each(|func, _| gpu::overlap::run(func))),
+    pass("shape-addresses", OptimizingGpu, Each(|func, _| gpu::addresses::run(func))),
+    pass(
+        "merge-accesses",
+        OptimizingGpu,
+        Each(|func, settings| {
+            if settings.target.is_nvptx() {
+                gpu::merge::run(func, settings.target.abilities())
+            }
+        }),
+    ),
     // Also splits the softened f64.
     pass("split-i64", Always, Each(|func, settings| legalize::split_i64(func, settings.target))),
     pass(
@@ -149,9 +174,18 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
     ),
     pass("trim-bits", OptimizingArm, Each(|func, _| trim_bits::run(func))),
     pass("combine", Optimizing, Each(|func, settings| combine::run(func, settings.target))),
+    pass(
+        "pack",
+        OptimizingGpu,
+        Each(|func, settings| {
+            if settings.target.is_nvptx() {
+                gpu::pack::run(func, settings.target.abilities())
+            }
+        }),
+    ),
     DEAD_CODE,
     pass("prepare", OptimizingArm, Each(|func, _| arm::prepare::run(func))),
-    pass("structurize", Gpu, Each(|func, _| amdgcn::structurize::run(func))),
+    pass("structurize", Amdgcn, Each(|func, _| amdgcn::structurize::run(func))),
     pass("split-edges", Always, Each(|func, _| control_flow::split_edges(func))),
 ];
 
@@ -182,21 +216,25 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
     pass("frame", Arm, Fallible(|func, _| arm::frame::run(func))),
     pass(
         "regalloc-vector",
-        Gpu,
+        Amdgcn,
         Fallible(|func, settings| allocate_bank(func, Bank::Vector, settings)),
     ),
-    pass("exec-mask", Gpu, ForChip(amdgcn::exec_mask::run)),
+    pass("exec-mask", Amdgcn, ForChip(amdgcn::exec_mask::run)),
     pass(
         "regalloc-scalar",
-        Gpu,
+        Amdgcn,
         Fallible(|func, settings| allocate_bank(func, Bank::Scalar, settings)),
     ),
-    pass("frame", Gpu, Fallible(|func, settings| amdgcn::frame::run(func, settings.target.chip()))),
+    pass(
+        "frame",
+        Amdgcn,
+        Fallible(|func, settings| amdgcn::frame::run(func, settings.target.chip())),
+    ),
     pass("tidy-branches", Always, Plain(branches::tidy)),
     pass("peephole", OptimizingArm, Plain(arm::peephole::run)),
     pass("narrow", Arm, Plain(arm::narrow::run)),
-    pass("waits", Gpu, ForChip(amdgcn::waits::run)),
-    pass("hazards", Gpu, ForChip(amdgcn::hazards::run)),
+    pass("waits", Amdgcn, ForChip(amdgcn::waits::run)),
+    pass("hazards", Amdgcn, ForChip(amdgcn::hazards::run)),
 ];
 
 impl When {
@@ -210,6 +248,9 @@ impl When {
             Arm => !settings.target.is_gpu(),
             Movable => settings.placement != Placement::Fixed,
             Gpu => settings.target.is_gpu(),
+            OptimizingGpu => Optimizing.holds(settings) && Gpu.holds(settings),
+            GpuForSpeed => ForSpeed.holds(settings) && Gpu.holds(settings),
+            Amdgcn => settings.target.is_amdgcn(),
         }
     }
 }

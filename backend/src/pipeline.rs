@@ -7,7 +7,7 @@
 use crate::assembly::Elf;
 use crate::machine::MFunction;
 use crate::passes::*;
-use crate::{Settings, amdgcn, arm};
+use crate::{Settings, Target, amdgcn, arm, ptx};
 use minicc_mid::ir::{Error, Function, Module};
 use minicc_mid::meter::measure;
 use minicc_mid::parallel::{SHALLOW_STACK, Threads};
@@ -32,6 +32,9 @@ pub fn optimize(mut module: Module, settings: &Settings) -> Result<Module, Error
 /// The assembly.
 pub fn compile(mut module: Module, settings: &Settings) -> Result<String, Error> {
     run_on_ir(&mut module, &enabled(&ALL_ON_IR, settings), settings)?;
+    if let Target::Nvptx(architecture) = settings.target {
+        return measure("emit", || ptx::write(&module, architecture, settings));
+    }
     let (select, passes) = (selector(&module, settings), enabled(&[MACHINE], settings));
     let functions = threads(&module, settings).map(module.functions.iter(), |func| {
         let mut func = measure(SELECT, || select(func))?;

@@ -48,7 +48,7 @@ pub struct Cli {
     /// Write object files
     #[arg(short = 'c', help_heading = "What to make")]
     pub object: bool,
-    /// Build and run: under qemu-arm, or in the AMDGCN simulator
+    /// Build and run: under qemu-arm, in the AMDGCN simulator, or on an NVIDIA GPU
     #[arg(long, help_heading = "What to make", conflicts_with_all = ["interpret", "preprocess", "emit_ir", "assembly", "object", "stop_after", "run_pass"])]
     pub run: bool,
     /// Run the IR, as it is after -stop-after

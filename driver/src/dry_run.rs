@@ -21,7 +21,9 @@ pub fn show(session: &Session) -> Result {
         let temporary = link::object_path(&scratch, index, path);
         let assembly = Unit::new(session, path, language).assembly_path(&temporary);
         let object = match product {
-            Some(product) => output.map_or_else(|| product.default_output(path), Path::to_owned),
+            Some(product) => {
+                output.map_or_else(|| product.default_output_for(session, path), Path::to_owned)
+            }
             None => temporary,
         };
         tools::show(&toolchain::assembler(session, language, &assembly, &object)?);

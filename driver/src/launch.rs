@@ -6,6 +6,7 @@ use crate::unit::Unit;
 use minicc_frontend::{Compiled, KernelParam};
 use minicc_mid::ir::{self, Function, Loc, Passed};
 use minicc_runner::amdgcn::{self, Fault, Statistics};
+use minicc_runner::cuda::{self, Timing};
 use minicc_runner::launch::{CommentError, Element, Launch, Parameter, Signature};
 use std::fs;
 use std::path::Path;
@@ -34,6 +35,10 @@ pub fn run(unit: &mut Unit) -> Result<i32> {
         let steps = launch.interpret(&compiled.module, step_limit);
         let steps = steps.map_err(|error| unit.report(error))?;
         (launch, (format!("interpreted in {steps} steps"), vec![("steps", steps)]))
+    } else if unit.session.target.is_nvptx() {
+        let (mut launch, ptx) = launch_and_code(unit, &source)?;
+        let timing = cuda::run(&ptx, &mut launch)?;
+        (launch, timing_figures(timing))
     } else {
         let (mut launch, assembly) = launch_and_code(unit, &source)?;
         let simulated = amdgcn::simulate(&assembly, &mut launch, step_limit);
@@ -122,6 +127,24 @@ fn figures(statistics: Statistics) -> Figures {
         ("lds_bytes", lds_bytes),
         ("scratch_bytes", scratch_bytes),
         ("occupancy", occupancy as u64),
+    ];
+    (text, numbers)
+}
+
+fn timing_figures(timing: Timing) -> Figures {
+    let Timing { device, nanoseconds, bytes_moved, registers, shared_bytes, local_bytes } = timing;
+    let (microseconds, bandwidth) =
+        (nanoseconds as f64 / 1e3, bytes_moved as f64 / nanoseconds.max(1) as f64);
+    let text = format!(
+        "{microseconds:.1} microseconds on {device}, {bandwidth:.1} GB/s; {registers} registers, \
+         {shared_bytes} bytes of shared memory, {local_bytes} bytes of local memory"
+    );
+    let numbers = vec![
+        ("nanoseconds", nanoseconds),
+        ("bytes_moved", bytes_moved),
+        ("registers", registers),
+        ("shared_bytes", shared_bytes),
+        ("local_bytes", local_bytes),
     ];
     (text, numbers)
 }

@@ -95,7 +95,11 @@ fn translate_each(session: &Session, product: Product) -> Result {
         session.files(),
         threads_for_files(session, share_output),
         |(path, language)| {
-            let output = session.cli.output.clone().unwrap_or_else(|| product.default_output(path));
+            let output = session
+                .cli
+                .output
+                .clone()
+                .unwrap_or_else(|| product.default_output_for(session, path));
             Unit::new(session, path, language).translate(product, &output)
         },
     )

@@ -67,6 +67,11 @@ fn needs_runtime(session: &Session) -> bool {
 }
 
 fn lld(session: &Session) -> Result<Command> {
+    if session.target.is_nvptx() {
+        return Err(
+            "PTX is not linked: use -S for the text that CUDA loads, or -c for a cubin".into()
+        );
+    }
     let mut command = tools::command("ld.lld", "lld-22")?;
     match session.cli.link.relocatable {
         true => command.arg("-r"),

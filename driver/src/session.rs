@@ -194,7 +194,9 @@ impl Session {
 
     fn macros(&self, matches: &ArgMatches) -> Vec<MacroOption> {
         let mut own = Vec::new();
-        if self.target.is_gpu() {
+        if let Some(number) = self.target.cpu().strip_prefix("sm_") {
+            own.extend(["__NVPTX__".into(), format!("__CUDA_ARCH__={number}0")]);
+        } else if self.target.is_gpu() {
             own.extend([
                 "__AMDGCN__".into(),
                 "__AMDGPU__".into(),
@@ -298,7 +300,7 @@ fn language(path: &Path, named: Option<&str>) -> Result<Language> {
         Some("c" | "c-header" | "h" | "cu" | "hip") => Ok(Language::C),
         Some("cpp-output" | "i") => Ok(Language::Preprocessed),
         Some("ir" | "mir") => Ok(Language::Ir),
-        Some("assembler" | "s") => Ok(Language::Assembly),
+        Some("assembler" | "s" | "ptx") => Ok(Language::Assembly),
         Some("C" | "c++" | "cc" | "cpp" | "cxx" | "hpp") => refuse("C++"),
         Some("assembler-with-cpp" | "S" | "sx") => Ok(Language::AssemblyWithMacros),
         None if path == STANDARD_STREAM => Ok(Language::C),

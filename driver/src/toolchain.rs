@@ -90,7 +90,12 @@ pub fn assembler(
 ) -> Result<Command> {
     let target = session.target;
     let mut command;
-    if let Some(gnu) = gnu(target) {
+    if target.is_nvptx() {
+        command = tools::command("ptxas", "nvidia-cuda-toolkit")?;
+        command.args(["-arch", target.cpu()]).args(&session.cli.code.assembler_words);
+        command.arg(assembly).arg("-o").arg(object);
+        return Ok(command);
+    } else if let Some(gnu) = gnu(target) {
         command = gnu.binutil("as")?;
         command.args([gnu.machine, "-mthumb", "-mfloat-abi=soft", "-meabi=5"]);
         command.args((target == Target::ArmLinux).then_some("--noexecstack"));

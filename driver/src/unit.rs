@@ -43,6 +43,15 @@ impl Product {
         requests.into_iter().find_map(|(asked, product)| asked.then_some(product))
     }
 
+    /// Like `default_output`, but with the suffixes that CUDA's tools expect of PTX and its code.
+    pub fn default_output_for(self, session: &Session, input: &Path) -> PathBuf {
+        let usual = self.default_output(input);
+        if !session.target.is_nvptx() || usual == Path::new(STANDARD_STREAM) {
+            return usual;
+        }
+        usual.with_extension(if self == Self::Object { "cubin" } else { "ptx" })
+    }
+
     pub fn default_output(self, input: &Path) -> PathBuf {
         let name = Path::new(input.file_name().unwrap_or_default());
         match self {

@@ -88,6 +88,14 @@ pub fn evaluate(op: Op, ty: Type, from: Type, args: &[u64]) -> Option<u64> {
         Op::SExt => signed_a as u64,
         Op::Pair => b << 32 | a,
         Op::High => a >> 32,
+        Op::Pack => b << width | a,
+        _ if let Some(op) = op.packed_lane() => {
+            let lane = if ty == Type::I32 { Type::F16 } else { Type::F32 };
+            let at = |shift: u32| {
+                evaluate(op, lane, lane, &[a, b, c].map(|it| it >> shift & lane.mask()))
+            };
+            at(lane.bits())? << lane.bits() | at(0)?
+        }
         Op::FNeg => a ^ ty.sign_bit(),
         Op::FAbs => a & !ty.sign_bit(),
         Op::FCopySign => a & !ty.sign_bit() | b & ty.sign_bit(),

@@ -29,6 +29,7 @@ pub const TOOLS: &[&str] = &[
     "llvm-mc",
     "llvm-objdump",
     "llvm-readelf",
+    "ptxas",
     "make",
     "meson",
     "ninja",

@@ -1,10 +1,12 @@
 //! What differs from one chip to the next.
 
+use crate::gpu::Abilities;
 use crate::machine::{Bank, Class};
 
 pub struct Chip {
     pub name: &'static str,
     pub lanes: u32,
+    pub abilities: Abilities,
     /// All the waves of the largest block must fit on four SIMDs.
     pub vgprs_in_largest_block: u32,
     /// How many scalar registers and literals one vector instruction can read.
@@ -64,6 +66,12 @@ impl Chip {
 pub static GFX942: Chip = Chip {
     name: "gfx942",
     lanes: 64,
+    abilities: Abilities {
+        unaligned_access: true,
+        odd_accesses: true,
+        packed_floats: true,
+        global_arguments: true,
+    },
     vgprs_in_largest_block: 128,
     constant_bus: 1,
     has_long_literals: false,
@@ -86,6 +94,12 @@ pub static GFX942: Chip = Chip {
 pub static GFX1100: Chip = Chip {
     name: "gfx1100",
     lanes: 32,
+    abilities: Abilities {
+        unaligned_access: true,
+        odd_accesses: true,
+        packed_floats: false,
+        global_arguments: true,
+    },
     vgprs_in_largest_block: 192,
     constant_bus: 2,
     has_long_literals: true,

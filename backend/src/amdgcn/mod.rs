@@ -6,7 +6,6 @@
 //! lanes and a scalar write does not. Vector registers are therefore allocated on the first graph;
 //! `exec_mask` then turns it into the second, and scalar registers are allocated on that.
 
-pub mod address_spaces;
 pub mod chip;
 mod descriptor;
 pub mod emit;
@@ -15,7 +14,7 @@ pub mod frame;
 pub mod hazards;
 pub mod inputs;
 mod opcodes;
-pub mod routines;
+
 pub mod select;
 pub mod structurize;
 pub mod uniformity;

@@ -96,9 +96,12 @@ impl Code {
         self.machine.as_ref().map(|machine| &machine.step)
     }
 
-    /// None before selection.
-    pub fn assembly(&self, settings: &Settings) -> Option<String> {
-        Some(pipeline::emit(&self.module, &self.machine.as_ref()?.functions, settings))
+    /// Only for code that has been through all the steps.
+    pub fn assembly(&self, settings: &Settings) -> Result<Option<String>, Error> {
+        if let crate::Target::Nvptx(architecture) = settings.target {
+            return crate::ptx::write(&self.module, architecture, settings).map(Some);
+        }
+        Ok(self.machine.as_ref().map(|it| pipeline::emit(&self.module, &it.functions, settings)))
     }
 
     pub fn keep_journal(&mut self, journal: Option<Arc<Journal>>) {

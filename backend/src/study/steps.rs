@@ -36,7 +36,9 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
     let mut steps: Vec<Step> = Vec::new();
     let all = on_ir.chain([(SELECT, When::Always, Work::Select)]).chain(on_machine);
     for (index, (name, when, work)) in all.enumerate() {
-        if !levels.iter().any(|level| when.holds(level)) {
+        // PTX is written straight from the IR.
+        let is_past_ptx = settings.target.is_nvptx() && !matches!(work, Work::Ir(_));
+        if is_past_ptx || !levels.iter().any(|level| when.holds(level)) {
             continue;
         }
         let namesakes = steps.iter().filter(|step| step.name == name).count();

@@ -63,8 +63,10 @@ impl Code {
     /// Each function's assembly, without its directives. A line's `uses` are the virtual registers
     /// behind its real ones, in order, with an empty name where there is none.
     pub fn assembly_views(&self, settings: &Settings) -> Vec<(&str, Vec<Line>)> {
-        let noted =
-            self.assembly(&Settings { note_origins: true, ..settings.clone() }).unwrap_or_default();
+        let noted = self
+            .assembly(&Settings { note_origins: true, ..settings.clone() })
+            .unwrap_or_default()
+            .unwrap_or_default();
         let names =
             self.module.functions.iter().map(|func| self.module.symbols[func.symbol].name.as_str());
         names.zip(noted.split(END_NOTE).map(noted_lines)).collect()

@@ -87,6 +87,15 @@ operations! {
     Pair "pair" 2;
     /// The high `i32` of an `i64`. The low one is its `trunc`.
     High "high" 1;
+    /// The `i16` made of a low and a high `i8`, or the `i32` made of two `i16`.
+    Pack "pack" 2;
+    /// Like the next four, does a float operation on both halves of an integer: an `i32` holds two
+    /// `f16`, and an `i64` two `f32`. Only a GPU has them.
+    FAdd2 "fadd2" 2;
+    FSub2 "fsub2" 2;
+    FMul2 "fmul2" 2;
+    Fma2 "fma2" 3;
+    FNeg2 "fneg2" 1;
 
     /// The first of the floating-point operations, which run to the end of this list.
     FAdd "fadd" 2;
@@ -158,6 +167,8 @@ impl Op {
             Bitcast => first.is_float() != result.is_float() && first.bits() == result.bits(),
             Pair => all(I32) && result == I64,
             High => first == I64 && result == I32,
+            Pack => all(first) && matches!((first, result), (I8, I16) | (I16, I32)),
+            FAdd2 | FSub2 | FMul2 | Fma2 | FNeg2 => is_word(result) && all(result),
             Exp2 | Log2 | Rsqrt => first == F32 && result == F32,
             FEq | FNe | FLt | FLe | FUnord => first.is_float() && all(first) && result == I1,
             FExt => first.is_float() && result.is_float() && first.bits() < result.bits(),
@@ -172,6 +183,30 @@ impl Op {
     /// Whether it computes with floats, and so can carry fast-math flags.
     pub fn is_float(self) -> bool {
         self >= Op::FAdd
+    }
+
+    /// The operation that does this one twice at once.
+    pub fn packed(self) -> Option<Op> {
+        Some(match self {
+            Op::FAdd => Op::FAdd2,
+            Op::FSub => Op::FSub2,
+            Op::FMul => Op::FMul2,
+            Op::Fma | Op::FMulAdd => Op::Fma2,
+            Op::FNeg => Op::FNeg2,
+            _ => return None,
+        })
+    }
+
+    /// What a packed operation does to each half.
+    pub fn packed_lane(self) -> Option<Op> {
+        Some(match self {
+            Op::FAdd2 => Op::FAdd,
+            Op::FSub2 => Op::FSub,
+            Op::FMul2 => Op::FMul,
+            Op::Fma2 => Op::Fma,
+            Op::FNeg2 => Op::FNeg,
+            _ => return None,
+        })
     }
 
     /// Whether the first two operands can be swapped.

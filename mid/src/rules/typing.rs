@@ -53,6 +53,7 @@ impl Typing {
             (Shl | LShr | AShr, 1) | (Pair, _) => Some(Type::I32),
             (Select, 0) | (AddC | SubB, 2) => Some(Type::I1),
             (High, _) => Some(Type::I64),
+            (Pack, _) => Some(if ty == Type::I32 { Type::I16 } else { Type::I8 }),
             (Bitcast, _) if ty.is_float() => Some(ty.as_int()),
             _ if op.is_conversion() || op.gives_truth() => {
                 operands.iter().find_map(|term| self.infer(term))
@@ -74,7 +75,7 @@ impl Typing {
                 }
                 Op::Shl | Op::LShr | Op::AShr | Op::AddC | Op::SubB => self.infer(&operands[0]),
                 _ if op.gives_truth() => Some(Type::I1),
-                _ if op.is_conversion() => None,
+                _ if op.is_conversion() || *op == Op::Pack => None,
                 _ => operands
                     .iter()
                     .skip(usize::from(*op == Op::Select))

@@ -6,7 +6,7 @@ mod comment;
 mod element;
 mod fill;
 mod npy;
-mod printed;
+pub(crate) mod printed;
 mod results;
 mod signature;
 
@@ -108,8 +108,7 @@ impl Launch {
                 argument.bytes.copy_from_slice(bytes.expect("no kernel can free a buffer"));
             }
         }
-        let printed = printed::read(memory, uploaded.printf_buffer);
-        self.printed = printed.map_err(|message| format!("printf: {message}"))?;
+        self.printed = printed::read(memory.rest(uploaded.printf_buffer)?)?;
         Ok(())
     }
 }

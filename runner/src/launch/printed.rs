@@ -8,7 +8,7 @@ use crate::format::{Values, format};
 use minicc_mid::interpret::{Memory, Object};
 use minicc_mid::ir::{Align, Type};
 
-const CAPACITY: u64 = 4 << 20;
+pub const CAPACITY: u64 = 4 << 20;
 const HEADER_BYTES: u64 = 8;
 
 /// A kernel that never `prints` gets only the header, which saves clearing the rest.
@@ -20,8 +20,14 @@ pub fn allocate(memory: &mut Memory, prints: bool) -> Result<u64, String> {
     Ok(buffer)
 }
 
-pub fn read(memory: &Memory, buffer: u64) -> Result<Vec<u8>, String> {
-    let mut entries = memory.read(buffer + HEADER_BYTES, memory.load(buffer, Type::I32)?)?;
+/// The text that a whole buffer stands for.
+pub fn read(buffer: &[u8]) -> Result<Vec<u8>, String> {
+    entries(buffer).map_err(|message| format!("printf: {message}"))
+}
+
+fn entries(buffer: &[u8]) -> Result<Vec<u8>, String> {
+    let used = u32::from_le_bytes(*buffer.first_chunk().ok_or(DAMAGED)?) as usize;
+    let mut entries = buffer[HEADER_BYTES as usize..].get(..used).ok_or(DAMAGED)?;
     let mut text = Vec::new();
     while let Some(&control) = entries.first_chunk() {
         let control = u32::from_le_bytes(control) as usize;

@@ -5,7 +5,7 @@
 mod calls;
 mod csmith;
 pub mod expression;
-mod numeric;
+pub mod numeric;
 pub mod scalar;
 
 use crate::harness::{ARM, Harness, Outcome, Workspace};

@@ -1,5 +1,5 @@
 /* The end of a numeric program: one hash for each lane. */
-#ifdef __AMDGCN__
+#if defined __AMDGCN__ || defined __NVPTX__
 /* kernel lanes
  * check grid=1,1,1 block=4,1,1
  * arg hashes out u64[4]

@@ -71,7 +71,7 @@ fn check(workspace: &Workspace, options: &str, expected: &str) -> Outcome {
     compare(&line, &hashes.collect::<String>(), expected)
 }
 
-fn program(seed: u64) -> String {
+pub fn program(seed: u64) -> String {
     let mut writer = Writer {
         rng: Rng::new(seed),
         text: String::new(),

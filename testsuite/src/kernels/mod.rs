@@ -2,6 +2,8 @@
 
 mod generator;
 mod math;
+mod ptx;
+mod ptx_model;
 
 use crate::generate::seeded;
 use crate::harness::{Harness, Outcome, Workspace, repository};
@@ -35,6 +37,7 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
         assemble_random,
     ));
     trials.extend(math::trials(harness));
+    trials.extend(ptx::trials(harness));
     for (compiler, tools) in [("minicc", &[][..]), ("clang", &["clang"])] {
         for path in benchmarks() {
             let name =
@@ -92,13 +95,17 @@ impl Build {
         self.compile(workspace)?;
         let ran = workspace.run("minicc -target gpu --run k.c --code k.s --dump got");
         ran.map_err(|failure| context(failure.message().unwrap_or_default()))?;
-        let tolerance = if self.floats == FAST { expected.fast } else { expected.strict };
-        for buffer in expected.buffers() {
-            let got = fs::read(workspace.path(format!("got/{}.bin", buffer.name)))?;
-            tolerance.check(&got, buffer).map_err(|message| context(&message))?;
-        }
-        Ok(())
+        check_dump(workspace, expected, self.floats).map_err(|message| context(&message).into())
     }
+}
+
+/// Compares the buffers in the folder `got` with the `expected` ones.
+fn check_dump(workspace: &Workspace, expected: &Launch, floats: &str) -> Result<(), String> {
+    let tolerance = if floats == FAST { expected.fast } else { expected.strict };
+    expected.buffers().try_for_each(|buffer| {
+        let got = fs::read(workspace.path(format!("got/{}.bin", buffer.name)));
+        tolerance.check(&got.map_err(|error| error.to_string())?, buffer)
+    })
 }
 
 fn benchmarks() -> Vec<PathBuf> {

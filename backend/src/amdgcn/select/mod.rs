@@ -63,11 +63,7 @@ fn refuse_unsupported(
         );
         return Err(Error::new(symbols[func.symbol].loc, message));
     }
-    func.addresses_taken().try_for_each(|symbol| {
-        let SymbolData { kind, loc, .. } = symbols[symbol];
-        let refusal = || Error::new(loc, "a thread-local variable is not supported on this target");
-        if kind == SymbolKind::ThreadLocal { Err(refusal()) } else { Ok(()) }
-    })
+    crate::gpu::refuse_thread_locals(func, symbols)
 }
 
 struct Gpu<'a> {

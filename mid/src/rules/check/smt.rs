@@ -198,7 +198,7 @@ impl Operation<'_> {
             Op::Select => format!("(ite (= {a} #b1) {b} {c})"),
             Op::ZExt | Op::Trunc | Op::Bitcast | Op::BSwap => resized(&a, from.bits()),
             Op::SExt => format!("((_ sign_extend {}) {a})", width - from.bits()),
-            Op::Pair => format!("(concat {b} {a})"),
+            Op::Pair | Op::Pack => format!("(concat {b} {a})"),
             Op::High => format!("((_ extract 63 32) {a})"),
             Op::FNeg => format!("(bvxor {a} {sign})"),
             Op::FAbs => format!("(bvand {a} (bvnot {sign}))"),
