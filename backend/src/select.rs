@@ -7,6 +7,7 @@
 use crate::machine::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::ir::*;
+use minicc_mid::table;
 use smallvec::SmallVec;
 
 /// How far back to look for an operation that one instruction can do along with the current one.
@@ -112,7 +113,7 @@ impl<'a> Selection<'a> {
             machine: MFunction::shaped_like(func, symbols[func.symbol].loc),
             block: Block::ENTRY,
             loc: Loc::default(),
-            wanted: SecondaryMap::with_capacity(func.value_count()),
+            wanted: table(func.value_count()),
             uses: func.use_counts(),
             sign_extended: EntitySet::new(),
             earlier: &[],

@@ -70,13 +70,18 @@ impl<'a> Names<'a> {
 
     #[inline]
     pub fn intern(&mut self, bytes: &[u8]) -> Name<'a> {
-        let known = match bytes {
-            [byte] => self.single_bytes[usize::from(*byte)],
-            _ => self.table.get(bytes).copied(),
-        };
-        known.unwrap_or_else(|| self.insert(bytes))
+        match bytes {
+            [byte] if let Some(known) = self.single_bytes[usize::from(*byte)] => known,
+            _ => self.look_up(bytes),
+        }
     }
 
+    #[inline(never)]
+    fn look_up(&mut self, bytes: &[u8]) -> Name<'a> {
+        self.table.get(bytes).copied().unwrap_or_else(|| self.insert(bytes))
+    }
+
+    #[inline(never)]
     fn insert(&mut self, bytes: &[u8]) -> Name<'a> {
         let bytes = &*self.arena.alloc_slice_copy(bytes);
         let name = Name(self.arena.alloc(Spelling { number: self.table.len() as u32, bytes }));

@@ -3,6 +3,7 @@
 use crate::analysis::{Cfg, Dominators, Loops};
 use crate::ir::*;
 use crate::ssa::add_preheaders;
+use crate::table;
 use cranelift_entity::SecondaryMap;
 
 /// Whether a block runs in each iteration only guides a choice, so a few back edges are enough to ask.
@@ -21,7 +22,7 @@ impl Nest {
     pub fn of(func: &mut Function) -> Option<Nest> {
         let (cfg, dominators) = add_preheaders(func)?;
         let loops = Loops::new(&cfg, &dominators);
-        let mut home = SecondaryMap::with_capacity(func.value_count());
+        let mut home = table(func.value_count());
         for (block, data) in &func.blocks {
             data.values().for_each(|value| home[value] = Some(block));
         }

@@ -232,7 +232,9 @@ impl Rewriter<'_> {
             return equal;
         }
         let value = existing.unwrap_or_else(|| self.func.create(pure.into(), ty, self.loc));
-        self.func[value] = pure.into();
+        if let Inst::Pure { args, .. } = &mut self.func[value] {
+            *args = pure.args;
+        }
         entry.insert_entry((value, self.block));
         self.insts.push(value);
         value

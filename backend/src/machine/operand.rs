@@ -194,16 +194,21 @@ impl Operand {
 pub struct RegSet([u64; 4]);
 
 impl RegSet {
+    /// Made whole, since a set whose one word has just been written is slow to read back.
+    fn only(index: u8) -> Self {
+        Self(std::array::from_fn(|word| u64::from(word == usize::from(index / 64)) << (index % 64)))
+    }
+
     pub fn contains(&self, index: u8) -> bool {
         self.0[usize::from(index / 64)] >> (index % 64) & 1 == 1
     }
 
     pub fn insert(&mut self, index: u8) {
-        self.0[usize::from(index / 64)] |= 1 << (index % 64);
+        *self = *self | Self::only(index);
     }
 
     pub fn remove(&mut self, index: u8) {
-        self.0[usize::from(index / 64)] &= !(1 << (index % 64));
+        *self = *self - Self::only(index);
     }
 
     pub fn is_empty(&self) -> bool {

@@ -50,7 +50,9 @@ impl Walk<'_> {
             } else {
                 self.instruction(&mut inst)
             }
-            self.copy.emit(func, self.file, &mut self.state.spill_words, inst.loc, &mut insts);
+            if !self.copy.is_empty() {
+                self.copy.emit(func, self.file, &mut self.state.spill_words, inst.loc, &mut insts);
+            }
             insts.push(inst);
             self.state.position += 1;
         }
@@ -295,8 +297,12 @@ impl Walk<'_> {
     /// Ends a jump with the copies that put everything where the next block expects it.
     fn leave(&mut self, func: &mut MFunction, block: Block) {
         let [edge] = &func.blocks[block].edges[..] else { return };
-        self.state.restore(self.on_exit[block].take().unwrap_or_default());
-        let expected = &self.on_entry[edge.to];
+        let (held, expected) =
+            (self.on_exit[block].take().unwrap_or_default(), &self.on_entry[edge.to]);
+        if edge.args.is_empty() && held == *expected {
+            return;
+        }
+        self.state.restore(held);
         for &(vreg, first) in
             expected.iter().filter(|held| self.liveness.is_live_in(edge.to, held.0))
         {

@@ -40,6 +40,10 @@ impl ParallelCopy {
         self.add(Location::Register(index), from);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.copies.is_empty()
+    }
+
     /// Appends the instructions, and leaves this empty.
     pub fn emit(
         &mut self,

@@ -47,22 +47,31 @@ impl<'a> Feed<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> (Token<'a>, PragmaState) {
-        self.at(self.given);
         self.given += 1;
-        self.history[self.given - 1]
+        match self.history.get(self.given - 1) {
+            Some(&known) => known,
+            None => self.extend_history(),
+        }
     }
 
     /// A token of the history, which grows to have it.
-    #[inline]
     pub fn at(&mut self, index: usize) -> Token<'a> {
         while index >= self.history.len() {
-            if let Some(token) = self.read() {
-                self.history.push((token, self.pragmas.state));
-            }
+            self.extend_history();
         }
         self.history[index].0
+    }
+
+    #[inline(always)]
+    fn extend_history(&mut self) -> (Token<'a>, PragmaState) {
+        loop {
+            if let Some(token) = self.read() {
+                self.history.push((token, self.pragmas.state));
+                return (token, self.pragmas.state);
+            }
+        }
     }
 
     pub fn lookahead(&self) -> Token<'a> {
@@ -79,9 +88,12 @@ impl<'a> Feed<'a> {
         (self.history, self.given, self.peeked) = (Vec::new(), 0, None);
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self) -> Option<Token<'a>> {
-        let mut token = self.peeked.take().unwrap_or_else(|| self.preprocessor.next());
+        let mut token = match self.peeked.take() {
+            Some(peeked) => peeked,
+            None => self.preprocessor.next_inlined(),
+        };
         match token.kind {
             Kind::Identifier => token.kind = self.classify(token)?,
             Kind::OpenParen => self.open(token),
@@ -135,7 +147,7 @@ impl<'a> Feed<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn classify(&mut self, word: Token<'a>) -> Option<Kind> {
         let kind = self.kinds.get(word.name).unwrap_or_else(|| {
             let kind = keywords::classify(word.name.text(), self.options);

@@ -256,6 +256,18 @@ impl<'a> Context<'a> {
     }
 }
 
+/// The grammar could take the token apart itself, but the parser shifts tokens much faster if every
+/// terminal has the same type.
+fn specifier(keyword: Token) -> (Loc, Specifier) {
+    let specifier = match keyword.kind {
+        Kind::Storage(class) => Specifier::Storage(class),
+        Kind::Qualifier(qualifier) => Specifier::Qualifier(qualifier),
+        Kind::Basic(word) => Specifier::Basic(word),
+        other => unreachable!("{other:?} is no specifier"),
+    };
+    (keyword.loc, specifier)
+}
+
 fn operation<'a>(operator: Token<'a>, left: &'a Expr<'a>, right: &'a Expr<'a>) -> ExprKind<'a> {
     match operator.kind {
         Kind::Operator(op) => ExprKind::Binary(op, left, right),

@@ -1,6 +1,6 @@
 //! Cuts one file into preprocessing tokens, and notes the white space between them.
 
-use crate::name::Names;
+use crate::name::{Name, Names};
 use crate::source::Text;
 use crate::token::{Flags, Kind, Token};
 use logos::Logos;
@@ -23,10 +23,10 @@ impl Lexer {
     }
 
     /// The next token, which may be a `Newline`.
-    #[inline]
+    #[inline(always)]
     pub fn next<'a>(&mut self, names: &mut Names<'a>) -> Token<'a> {
         let text = self.text.logical();
-        let (mut kind, span) = scan(text, self.offset);
+        let (kind, span) = scan(text, self.offset);
         let mut flags = Flags::empty();
         flags.set(Flags::AFTER_SPACE, self.at_line_start || span.start > self.offset);
         flags.set(Flags::STARTS_LINE, self.at_line_start);
@@ -35,12 +35,9 @@ impl Lexer {
         self.count += u32::from(!matches!(kind, Kind::Newline | Kind::End));
 
         let (loc, spelling) = (Loc(self.start.0 + span.start as u32), &text[span]);
-        let name = if kind == Kind::ExtendedIdentifier {
-            let decoded = decode_identifier(spelling);
-            kind = if decoded.is_some() { Kind::Identifier } else { Kind::Stray };
-            names.intern(decoded.as_ref().map_or(spelling, String::as_bytes))
-        } else {
-            names.intern(spelling)
+        let (kind, name) = match kind {
+            Kind::ExtendedIdentifier => extended_identifier(spelling, names),
+            _ => (kind, names.intern(spelling)),
         };
         Token { kind, flags, loc, name }
     }
@@ -59,8 +56,12 @@ impl Lexer {
     }
 }
 
-#[inline]
-fn scan(text: &[u8], from: usize) -> (Kind, Range<usize>) {
+#[inline(always)]
+fn scan(text: &[u8], mut from: usize) -> (Kind, Range<usize>) {
+    // The automaton would skip these too, but starts afresh after doing so.
+    while text.get(from) == Some(&b' ') {
+        from += 1;
+    }
     let mut lexer = Kind::lexer(&text[from..]);
     match lexer.next() {
         Some(kind) => {
@@ -84,6 +85,14 @@ pub fn single_token(text: &[u8]) -> Option<Kind> {
 pub fn words(text: &[u8]) -> Vec<&str> {
     let spelling = |(_, span)| str::from_utf8(&text[span]).unwrap_or_default();
     Kind::lexer(text).spanned().map(spelling).collect()
+}
+
+#[cold]
+fn extended_identifier<'a>(spelling: &[u8], names: &mut Names<'a>) -> (Kind, Name<'a>) {
+    match decode_identifier(spelling) {
+        Some(decoded) => (Kind::Identifier, names.intern(decoded.as_bytes())),
+        None => (Kind::Stray, names.intern(spelling)),
+    }
 }
 
 /// Writes out each universal character name, so that `caf\u00e9` and `café` are one name.

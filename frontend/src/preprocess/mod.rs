@@ -71,8 +71,14 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token after macro expansion.
-    #[inline]
     pub fn next(&mut self) -> Token<'a> {
+        self.next_inlined()
+    }
+
+    /// The same, for the parser's loop. A token that is returned through memory is written field by field
+    /// and read back whole, which stalls the processor; inlined, it stays in registers.
+    #[inline(always)]
+    pub fn next_inlined(&mut self) -> Token<'a> {
         loop {
             let mut token = self.next_unexpanded();
             token.flags |= std::mem::replace(&mut self.owed_spacing, Flags::empty());
@@ -86,10 +92,11 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_unexpanded(&mut self) -> Token<'a> {
         while !self.report.has_stopped() {
-            let Some(mut token) = self.pending.pop().or_else(|| self.read_file()) else { continue };
+            let next = if self.pending.is_empty() { self.read_file() } else { self.pending.pop() };
+            let Some(mut token) = next else { continue };
             match (token.kind, self.macros.get(token.name)) {
                 (Kind::EndOfMacro, Some(ended)) => ended.is_expanding.set(false),
                 (Kind::EndOfMacro, None) => {}
@@ -105,7 +112,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// A token from the innermost file, or nothing if what came next was for the preprocessor.
-    #[inline]
+    #[inline(always)]
     fn read_file(&mut self) -> Option<Token<'a>> {
         let token = self.lex();
         self.expansion_work = 0;
@@ -118,7 +125,7 @@ impl<'a> Preprocessor<'a> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn lex(&mut self) -> Token<'a> {
         let Some(file) = self.files.last_mut() else { return self.end };
         let token = file.lexer.next(&mut self.names);

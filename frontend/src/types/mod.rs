@@ -136,7 +136,7 @@ impl<'a> Type<'a> {
     pub fn size(self) -> Option<u64> {
         match self.kind() {
             Kind::Record(record) => record.layout.get().map(|layout| layout.size),
-            Kind::Enum(enumeration) => enumeration.underlying.get()?.size(),
+            Kind::Enum(enumeration) => enumeration.underlying.get()?.data.size,
             _ => self.data.size,
         }
     }
@@ -171,10 +171,12 @@ impl<'a> Type<'a> {
 
     /// The rank and signedness of an integer or an enumeration.
     pub fn integer(self) -> Option<(Rank, bool)> {
-        match self.kind() {
-            Kind::Integer { rank, is_signed } => Some((rank, is_signed)),
-            Kind::Enum(enumeration) => enumeration.underlying.get()?.integer(),
-            _ => None,
+        let plain =
+            if let Kind::Enum(named) = self.data.kind { *named.underlying.get()? } else { self };
+        if let Kind::Integer { rank, is_signed } = plain.data.kind {
+            Some((rank, is_signed))
+        } else {
+            None
         }
     }
 
@@ -296,10 +298,12 @@ impl<'a> Type<'a> {
     }
 
     /// Whether they are compatible but for their own qualifiers.
+    #[inline]
     pub fn is_like(self, other: Self) -> bool {
-        if std::ptr::eq(self.data, other.data) {
-            return true;
-        }
+        std::ptr::eq(self.data, other.data) || self.is_built_like(other)
+    }
+
+    fn is_built_like(self, other: Self) -> bool {
         match (self.kind(), other.kind()) {
             (Kind::Void, Kind::Void) => true,
             (Kind::Enum(a), Kind::Enum(b)) => std::ptr::eq(a, b),

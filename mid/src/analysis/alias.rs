@@ -7,6 +7,7 @@
 
 use super::Cfg;
 use crate::ir::*;
+use crate::table;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 /// Each round may correct the guess for one more level of loops. Deeper nests go without guesses.
@@ -65,7 +66,8 @@ impl Region {
 
 impl<'a> Aliases<'a> {
     pub fn new(func: &Function, cfg: &Cfg, globals: &'a Globals<'a>) -> Self {
-        let mut this = Self { globals, origins: SecondaryMap::new(), escaped: EntitySet::new() };
+        let mut this =
+            Self { globals, origins: table(func.value_count()), escaped: EntitySet::new() };
         if !(0..MAX_ROUNDS).any(|_| this.follow_addresses(func, cfg)) {
             let params = func.blocks.values().flat_map(|block| &block.params);
             params.for_each(|&param| this.origins[param] = Some(param));

@@ -410,15 +410,22 @@ fn shorten(insts: &mut PrimaryMap<Value, Inst>, mut value: Value) -> Value {
     value
 }
 
-#[inline]
+#[inline(always)]
 fn resolve_operands(insts: &mut PrimaryMap<Value, Inst>, value: Value) {
-    let operands = insts[value].operands();
     // Looking costs much less than changing, and is mostly enough.
-    let Some(first) = operands.iter().position(|&operand| matches!(insts[operand], Inst::Alias(_)))
-    else {
-        return;
+    let is_alias = |&operand: &Value| matches!(insts.get(operand), Some(Inst::Alias(_)));
+    let has_alias = match &insts[value] {
+        Inst::Pure { args: [a, b, c], .. } => is_alias(a) | is_alias(b) | is_alias(c),
+        other => other.operands().iter().any(is_alias),
     };
-    for index in first..operands.len() {
+    if has_alias {
+        shorten_operands(insts, value);
+    }
+}
+
+#[inline(never)]
+fn shorten_operands(insts: &mut PrimaryMap<Value, Inst>, value: Value) {
+    for index in 0..insts[value].operands().len() {
         let operand = insts[value].operands()[index];
         insts[value].operands_mut()[index] = shorten(insts, operand);
     }

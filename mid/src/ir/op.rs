@@ -18,8 +18,14 @@ macro_rules! operations {
                 match self { $(Op::$op => $name,)* }
             }
 
+            pub fn from_name(name: &str) -> Option<Op> {
+                match name { $($name => Some(Op::$op),)* _ => None }
+            }
+
+            #[inline]
             pub const fn arity(self) -> usize {
-                match self { $(Op::$op => $arity,)* }
+                const ARITIES: &[u8] = &[$($arity,)*];
+                ARITIES[self as usize] as usize
             }
         }
     };
@@ -142,10 +148,6 @@ operations! {
 }
 
 impl Op {
-    pub fn from_name(name: &str) -> Option<Op> {
-        Op::ALL.iter().copied().find(|op| op.name() == name)
-    }
-
     /// Whether it makes sense for this operation to take `operands` and give a `result`.
     pub fn accepts(self, operands: &[Type], result: Type) -> bool {
         use {Op::*, Type::*};

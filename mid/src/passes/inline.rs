@@ -6,6 +6,7 @@
 //! recursion ends by itself. Fast-math flags are on instructions, and so are copied unchanged.
 
 use crate::ir::*;
+use crate::table;
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 
 /// How large a callee may be, in instructions, for each reason to inline it.
@@ -234,8 +235,7 @@ fn copy_body(
 ) -> Block {
     let first_block = func.blocks.len();
     let copy_of = |block: Block| Block::new(first_block + block.index());
-    let mut copies: SecondaryMap<Value, Option<Value>> =
-        SecondaryMap::with_capacity(callee.value_count());
+    let mut copies: SecondaryMap<Value, Option<Value>> = table(callee.value_count());
     for value in callee.blocks.values().flat_map(BlockData::values) {
         let copy = func.create(callee[value].clone(), callee.ty(value), locate(callee.loc(value)));
         func.set_holds(copy, callee.holds[value]);

@@ -8,6 +8,7 @@ use crate::analysis::{Cfg, ones_from_operands};
 use crate::fold::evaluate;
 use crate::ir::*;
 use crate::ssa::clear_unreachable_blocks;
+use crate::table;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 /// A function whose loops have not settled by then is left as it is.
@@ -58,10 +59,7 @@ pub fn run(func: &mut Function) {
 
 impl Facts {
     fn at_start(func: &Function) -> Self {
-        let mut this = Facts {
-            of: SecondaryMap::with_capacity(func.value_count()),
-            reached: EntitySet::new(),
-        };
+        let mut this = Facts { of: table(func.value_count()), reached: EntitySet::new() };
         this.reached.insert(Block::ENTRY);
         let mut varies = |value| this.of[value] = Fact::Ones(func.ty(value).mask());
         func.blocks[Block::ENTRY].params.iter().copied().for_each(&mut varies);

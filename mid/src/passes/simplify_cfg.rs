@@ -28,7 +28,11 @@ pub fn run(func: &mut Function, is_cheap: IsCheap) {
         }
         clear_blocks_outside(func, &cfg);
         let merged = merge_blocks(func, &cfg, is_cheap);
-        if !(remove_redundant_params(func) | shortened | merged) {
+        let narrowed = remove_redundant_params(func);
+        if merged && !narrowed {
+            func.resolve_aliases();
+        }
+        if !(shortened || merged || narrowed) {
             break;
         }
     }
@@ -105,6 +109,7 @@ fn edge_past(func: &Function, edge: &Edge) -> Option<Edge> {
     Some(Edge { to: onward.to, args: onward.args.iter().map(|&value| argument(value)).collect() })
 }
 
+/// Leaves aliases behind.
 fn merge_blocks(func: &mut Function, cfg: &Cfg, is_cheap: IsCheap) -> bool {
     let mut entries = table(func.blocks.len());
     cfg.order().iter().for_each(|&block| entries[block] = cfg.predecessors(block).len());
@@ -124,9 +129,6 @@ fn merge_blocks(func: &mut Function, cfg: &Cfg, is_cheap: IsCheap) -> bool {
             changed = true;
         }
     }
-    if changed {
-        func.resolve_aliases();
-    }
     changed
 }
 
@@ -138,7 +140,10 @@ fn absorb_successor(func: &mut Function, block: Block) {
 /// Moves the instructions of the block that `edge` alone enters into `block`. Gives its terminator.
 fn absorb(func: &mut Function, block: Block, edge: &Edge) -> Terminator {
     let next = std::mem::take(&mut func.blocks[edge.to]);
-    next.params.iter().zip(&edge.args).for_each(|(&param, &arg)| func.replace(param, arg));
+    for (&param, &arg) in next.params.iter().zip(&edge.args) {
+        let arg = func.resolve_and_shorten(arg);
+        func.replace(param, arg);
+    }
     let merged = &mut func.blocks[block];
     merged.insts.extend(next.insts);
     merged.hints.unroll = merged.hints.unroll.or(next.hints.unroll);

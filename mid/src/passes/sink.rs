@@ -2,6 +2,7 @@
 
 use crate::analysis::{Cfg, Dominators, Loops};
 use crate::ir::*;
+use crate::table;
 use cranelift_entity::SecondaryMap;
 
 /// How far to climb the dominator tree for each use. An operation that is used further apart stays.
@@ -20,8 +21,7 @@ pub fn run(func: &mut Function) {
     }
     let cfg = Cfg::of(func);
     let dominators = Dominators::new(&cfg);
-    let (loops, needed_in) =
-        (Loops::new(&cfg, &dominators), SecondaryMap::with_capacity(func.value_count()));
+    let (loops, needed_in) = (Loops::new(&cfg, &dominators), table(func.value_count()));
     let mut sinker = Sinker { dominators, loops, needed_in };
     // Users come first, so that their operands can follow them.
     let mut arrivals: SecondaryMap<Block, Vec<Value>> = SecondaryMap::new();

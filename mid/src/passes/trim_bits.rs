@@ -5,6 +5,7 @@
 use super::propagate::masked;
 use crate::ir::*;
 use crate::ssa::incoming_edges;
+use crate::table;
 use cranelift_entity::SecondaryMap;
 
 pub fn run(func: &mut Function) {
@@ -49,7 +50,7 @@ fn demanded_bits(func: &Function) -> SecondaryMap<Value, u64> {
             .for_each(|(index, &param)| param_place[param] = Some((block, index)));
     }
 
-    let mut demanded = SecondaryMap::with_capacity(func.value_count());
+    let mut demanded = table(func.value_count());
     while let Some((value, bits)) = pending.pop() {
         // An effect has no bits, and must still be visited once.
         let bits = demanded[value] | bits & (func.ty(value).mask() | 1);

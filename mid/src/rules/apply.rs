@@ -32,7 +32,7 @@ impl RuleSet {
     /// The replacement that the first fitting rule gives. Only a built-in expansion needs no fuel.
     #[inline]
     pub fn apply(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
-        let rows = Some(&self.rows[pure.op as usize]).filter(|rows| !rows.is_empty())?;
+        let rows = Some(self.rows_for(pure.op)).filter(|rows| !rows.is_empty())?;
         let sketch = Sketch::of(rewriter.func, pure);
         let first = rows.iter().position(|row| row.filter.passes(sketch))?;
         let candidates = rows[first..].iter().filter(|row| row.filter.passes(sketch));

@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 pub struct RuleSet {
     pub rules: Vec<Rule>,
     /// Indexed by the operation at the root of the pattern, and in the order of the file.
-    rows: Vec<Vec<Row>>,
+    rows: Vec<OnceLock<Vec<Row>>>,
     source: Box<str>,
     /// Only the compiler's own expansions are trusted to come to an end.
     is_built_in: bool,
@@ -125,15 +125,23 @@ impl RuleSet {
     /// A location is `base` plus an offset into `source`.
     pub fn parse(source: &str, base: Loc) -> Result<RuleSet, Error> {
         let rules = parse::rules(source, base)?;
-        let mut rows: Vec<Vec<Row>> = Op::ALL.iter().map(|_| Vec::new()).collect();
-        for (index, rule) in rules.iter().enumerate() {
-            for pattern in rule.pattern.orders() {
-                let Shape::Op { op, ref operands, .. } = pattern.shape else { continue };
-                let filter = Filter::for_operands(operands);
-                rows[op as usize].push(Row { rule: index, pattern, filter });
-            }
-        }
+        let rows = Op::ALL.iter().map(|_| OnceLock::new()).collect();
         Ok(RuleSet { rules, rows, source: source.into(), is_built_in: false })
+    }
+
+    /// They are made on first use, since a small program meets few operations.
+    fn rows_for(&self, root: Op) -> &[Row] {
+        self.rows[root as usize].get_or_init(|| {
+            let has_root =
+                |rule: &Rule| matches!(rule.pattern.shape, Shape::Op { op, .. } if op == root);
+            let rules = self.rules.iter().enumerate().filter(|(_, rule)| has_root(rule));
+            let patterns = rules.flat_map(|(index, rule)| {
+                rule.pattern.orders().into_iter().map(move |it| (index, it))
+            });
+            patterns
+                .map(|(rule, pattern)| Row { rule, filter: Filter::for_pattern(&pattern), pattern })
+                .collect()
+        })
     }
 
     /// Whether its file starts with the word `expansions`.

@@ -150,7 +150,10 @@ impl<'a> Parser<'a> {
             flags |= self.name("a fast-math flag", FastMath::from_spelling)?;
         }
         let ty = self.type_name()?;
-        let operands = (0..op.arity()).map(|_| self.term(depth + 1)).collect::<Parsed<_>>()?;
+        let mut operands = Vec::with_capacity(op.arity());
+        for _ in 0..op.arity() {
+            operands.push(self.term(depth + 1)?);
+        }
         Ok(Term { shape: Shape::Op { op, flags, operands, name }, ty })
     }
 
@@ -213,6 +216,7 @@ impl<'a> Parser<'a> {
         self.kind = self.lexer.next();
     }
 
+    #[inline(always)]
     fn eat(&mut self, text: &str) -> bool {
         let is_next = self.text() == text;
         if is_next {

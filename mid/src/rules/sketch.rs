@@ -42,7 +42,9 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn for_operands(operands: &[Term]) -> Self {
+    pub fn for_pattern(pattern: &Term) -> Self {
+        let operands =
+            if let Shape::Op { operands, .. } = &pattern.shape { &operands[..] } else { &[] };
         let wanted = || operands.iter().map(wanted_bits);
         let mask =
             wanted().map(|bits| if bits & OPERATION != 0 { 2 * OPERATION - 1 } else { bits });
