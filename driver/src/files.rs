@@ -12,6 +12,9 @@ pub const STANDARD_STREAM: &str = "-";
 /// What messages call standard input.
 pub const STANDARD_INPUT_NAME: &str = "<stdin>";
 
+/// Windows editors put it at the start of UTF-8.
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Permissions, before the umask.
 pub const DATA: u32 = 0o666;
 pub const EXECUTABLE: u32 = 0o777;

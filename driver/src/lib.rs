@@ -86,13 +86,21 @@ fn links(session: &Session) -> bool {
 }
 
 fn translate_each(session: &Session, product: Product) -> Result {
-    if session.cli.inputs.len() > 1 && session.cli.output.is_some() {
+    // A makefile's `-c $^` may name objects too, which gcc passes over.
+    let (unused, sources): (Vec<_>, Vec<_>) = session.files().partition(|&(path, language)| {
+        language == Language::Object
+            && path.extension().is_some_and(|it| it == "o" || it == "a" || it == "so")
+    });
+    for (path, _) in unused {
+        eprintln!("minicc: warning: '{}' is not used, because nothing is linked", path.display());
+    }
+    if sources.len() > 1 && session.cli.output.is_some() {
         return Err("-o names one file, but each input has its own output".into());
     }
     let share_output =
         !matches!(product, Product::Diagnostics | Product::Assembly | Product::Object);
     batch::for_each(
-        session.files(),
+        sources.into_iter(),
         threads_for_files(session, share_output),
         |(path, language)| {
             let output = session

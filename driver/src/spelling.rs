@@ -5,6 +5,7 @@
 
 use crate::error::{Error, Result, cannot};
 use crate::features;
+use crate::files::BYTE_ORDER_MARK;
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -106,7 +107,7 @@ fn response_file(path: &Path) -> Result<Vec<OsString>> {
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text[..] {
         return Err(format!("'{}' is in UTF-16; save it as UTF-8", path.display()).into());
     }
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text);
     let text: Vec<_> = text.iter().copied().filter(|&byte| byte != b'\r').collect();
     let words = shlex::bytes::split(&text)
         .ok_or_else(|| format!("'{}' has an unclosed quote", path.display()))?;

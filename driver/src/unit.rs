@@ -1,7 +1,7 @@
 //! One input file on its way through the front end, the back end and the assembler.
 
 use crate::error::{Error, Result};
-use crate::files::{self, DATA, STANDARD_INPUT_NAME, STANDARD_STREAM};
+use crate::files::{self, BYTE_ORDER_MARK, DATA, STANDARD_INPUT_NAME, STANDARD_STREAM};
 use crate::session::{Language, Session};
 use crate::study::{self, Goal};
 use crate::{batch, dependencies, toolchain, tools};
@@ -132,8 +132,16 @@ impl<'a> Unit<'a> {
 
     /// `object` is in a scratch folder, where the assembly can go too.
     pub fn assemble(&mut self, object: &Path) -> Result {
-        let assembly = self.assembly_path(object);
+        let mut assembly = self.assembly_path(object);
         match self.language {
+            Language::Assembly if self.path.is_file() => {
+                // Assemblers take a byte-order mark for part of the first word.
+                if let Some(text) = files::read(self.path)?.strip_prefix(BYTE_ORDER_MARK) {
+                    assembly = object.with_extension("s");
+                    let marker = format!("# 1 {:?}\n", self.path);
+                    files::write(&assembly, &[marker.as_bytes(), text].concat(), DATA)?;
+                }
+            }
             Language::Assembly => {}
             Language::AssemblyWithMacros => files::write(&assembly, &self.preprocess()?, DATA)?,
             _ => files::write(&assembly, self.compile()?.as_bytes(), DATA)?,
