@@ -13,6 +13,9 @@ pub static GPU_COMBINES: BuiltIn =
 pub static AMDGCN_COMBINES: BuiltIn =
     BuiltIn::new("amdgcn/combine.rules", include_str!("amdgcn/combine.rules"));
 
+pub static ARM_COMBINES: BuiltIn =
+    BuiltIn::new("arm/combine.rules", include_str!("arm/combine.rules"));
+
 pub fn run(func: &mut Function, target: Target) {
     rewrite(func, &Combiner(target));
 }
@@ -21,6 +24,11 @@ struct Combiner(Target);
 
 impl Step for Combiner {
     fn pure(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
+        if !self.0.is_gpu() {
+            return Simplify
+                .pure(rewriter, pure, ty)
+                .or_else(|| ARM_COMBINES.apply(rewriter, pure, ty));
+        }
         Simplify
             .pure(rewriter, pure, ty)
             .or_else(|| self.0.is_gpu().then(|| GPU_COMBINES.apply(rewriter, pure, ty))?)

@@ -25,13 +25,14 @@ pub use settings::{Level, Placement, Settings};
 pub use target::Target;
 
 /// Every file of rules in the compiler. A test fails if one in the source tree is not listed.
-pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 8] = [
+pub static RULE_FILES: [&minicc_mid::rules::BuiltIn; 9] = [
     &minicc_mid::passes::simplify::INTEGER_RULES,
     &minicc_mid::passes::simplify::FLOAT_RULES,
     &legalize::FLOAT_EXPANSIONS,
     &legalize::I64_EXPANSIONS,
     &legalize::INTEGER_EXPANSIONS,
     &arm::soft_float::SOFT_FLOAT_RULES,
+    &combine::ARM_COMBINES,
     &combine::GPU_COMBINES,
     &combine::AMDGCN_COMBINES,
 ];

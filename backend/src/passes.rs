@@ -63,6 +63,10 @@ const SIMPLIFY: Pass<OnIr> = pass("simplify", Optimizing, Each(|func, _| simplif
 const SIMPLIFY_CFG: Pass<OnIr> = pass("simplify-cfg", Optimizing, Each(simplify_control_flow));
 const PROMOTE_LOCALS: Pass<OnIr> =
     pass("promote-locals", Optimizing, Each(|func, _| promote_locals::run(func)));
+const FORWARD_LOADS: Pass<OnIr> =
+    pass("forward-loads", Optimizing, Whole(|module, _| with_globals(module, forward_loads::run)));
+const WIDEN_PARAMS: Pass<OnIr> =
+    pass("widen-params", OptimizingArm, Each(|func, _| arm::prepare::widen_params(func)));
 const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code::run(func)));
 
 /// Runs on each function, and again on each that inlining or unrolling changes.
@@ -70,6 +74,7 @@ pub const CLEANUP: &[Pass<OnIr>] =
     &[SIMPLIFY, SIMPLIFY_CFG, PROMOTE_LOCALS, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
 
 pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
+    pass("find-hot", ForSpeedArm, Whole(|module, _| find_hot::run(module))),
     pass("inline", Always, Whole(inline_calls)),
     pass("dead-symbols", Always, Whole(|module, _| dead_symbols::run(module))),
     pass(
@@ -79,12 +84,15 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     ),
     pass("gather-coordinates", OptimizingGpu, Each(|func, _| gpu::coordinates::run(func))),
     pass("thread-jumps", Optimizing, Each(|func, _| thread_jumps::run(func))),
+    pass("merge-tests", OptimizingArm, Each(|func, _| merge_tests::run(func))),
+    FORWARD_LOADS, // Before a loop's test is copied, its loads dominate the body.
     pass("rotate", Optimizing, Each(rotate_loops)),
     SIMPLIFY,
     SIMPLIFY_CFG,
     pass("decide-comparisons", Optimizing, Each(|func, _| decide_comparisons::run(func))),
     pass("unroll", ForSpeed, Each(unroll_loops)),
-    pass("forward-loads", Optimizing, Whole(|module, _| with_globals(module, forward_loads::run))),
+    FORWARD_LOADS,
+    pass("merge-loads", OptimizingArm, Each(|func, _| merge_loads::run(func))),
     pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),
     pass("hoist", Optimizing, Whole(hoist_invariants)),
     pass(
@@ -93,7 +101,7 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
         Whole(|module, _| with_globals(module, promote_memory::run)),
     ),
     pass("dead-stores", Optimizing, Whole(|module, _| with_globals(module, dead_stores::run))),
-    pass("widen-params", OptimizingArm, Each(|func, _| arm::prepare::widen_params(func))),
+    WIDEN_PARAMS,
     pass("propagate", Optimizing, Each(|func, _| propagate::run(func))),
     SIMPLIFY,
     SIMPLIFY_CFG,
@@ -121,6 +129,7 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         ForSpeed,
         Each(|func, settings| divide::run(func, settings.target)),
     ),
+    pass("inline-float", ForSpeedArm, Each(inline_float)),
     pass(
         "float-shortcuts",
         OptimizingArm,
@@ -172,6 +181,7 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         Always,
         Checked(|func, settings| legalize::expand_ops(func, settings.target)),
     ),
+    WIDEN_PARAMS, // Those that were halves.
     pass("trim-bits", OptimizingArm, Each(|func, _| trim_bits::run(func))),
     pass("combine", Optimizing, Each(|func, settings| combine::run(func, settings.target))),
     pass(
@@ -184,7 +194,11 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         }),
     ),
     DEAD_CODE,
-    pass("prepare", OptimizingArm, Each(|func, _| arm::prepare::run(func))),
+    pass(
+        "prepare",
+        OptimizingArm,
+        Each(|func, settings| arm::prepare::run(func, settings.level == Level::O2)),
+    ),
     pass("structurize", Amdgcn, Each(|func, _| amdgcn::structurize::run(func))),
     pass("split-edges", Always, Each(|func, _| control_flow::split_edges(func))),
 ];
@@ -213,7 +227,11 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
         }),
     ),
     pass("relative-addresses", Movable, Plain(arm::addresses::make_relative)),
-    pass("frame", Arm, Fallible(|func, _| arm::frame::run(func))),
+    pass(
+        "frame",
+        Arm,
+        Fallible(|func, settings| arm::frame::run(func, settings.level != Level::O0)),
+    ),
     pass(
         "regalloc-vector",
         Amdgcn,
@@ -232,6 +250,16 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
     ),
     pass("tidy-branches", Always, Plain(branches::tidy)),
     pass("peephole", OptimizingArm, Plain(arm::peephole::run)),
+    pass("reuse-flags", OptimizingArm, Plain(arm::flags::run)),
+    pass(
+        "layout",
+        Arm,
+        Fallible(|func, settings| {
+            arm::layout::run(func, settings.level);
+            Ok(())
+        }),
+    ),
+    pass("it-blocks", Arm, Plain(arm::it_blocks::run)),
     pass("narrow", Arm, Plain(arm::narrow::run)),
     pass("waits", Amdgcn, ForChip(amdgcn::waits::run)),
     pass("hazards", Amdgcn, ForChip(amdgcn::hazards::run)),
@@ -280,7 +308,18 @@ fn with_globals(module: &mut Module, run: impl Fn(&mut Function, &Globals)) {
 
 fn hoist_invariants(module: &mut Module, settings: &Settings) {
     let is_cheap = |func: &Function, value| legalize::is_cheap(func, value, settings.target);
-    with_globals(module, |func, globals| hoist::run(func, globals, &is_cheap));
+    with_globals(module, |func, globals| hoist::run(func, Some(globals), &is_cheap, 8));
+}
+
+/// The inline code needs many registers itself, so little of it is hoisted.
+fn inline_float(func: &mut Function, settings: &Settings) {
+    if arm::inline_float::run(func, settings.promote_half) {
+        simplify::run(func);
+        dead_code::run(func);
+        hoist::run(func, None, &|_, _| true, 3);
+        sink::run(func);
+        simplify_control_flow(func, settings);
+    }
 }
 
 /// On ARM a loop of calls, as soft float is, would gain little from unrolling for its size.

@@ -168,6 +168,11 @@ impl<'a> Selection<'a> {
         self.func.as_op(value, op).filter(|_| self.has_one_use(value))
     }
 
+    /// Whether `value` is one of the last few instructions before the current one.
+    pub fn is_near(&self, value: Value) -> bool {
+        self.earlier.iter().rev().take(SIBLING_REACH).any(|&it| it == value)
+    }
+
     /// Whether the load `operand` can do the extension `op` itself. If so, it will.
     pub fn is_extending_load(&mut self, op: Op, operand: Value) -> bool {
         let is_load = matches!(self.func[operand], Inst::Load { .. });
@@ -186,12 +191,24 @@ impl<'a> Selection<'a> {
     /// Finds `op` of the same two operands shortly before, with nothing in between that uses it, and
     /// gives its register for the caller to define.
     pub fn take_sibling(&mut self, op: Op, operands: [Value; 2]) -> Option<Part> {
+        let func = self.func;
+        self.take_earlier(|value| func.as_op(value, op).is_some_and(|args| args[..2] == operands))
+    }
+
+    /// The same for any instruction. One with an effect is not passed.
+    pub fn take_earlier(&mut self, is_wanted: impl Fn(Value) -> bool) -> Option<Part> {
         let mut passed: SmallVec<[Value; 16]> = SmallVec::new();
         for &value in self.earlier.iter().rev().take(SIBLING_REACH) {
-            if self.func.as_op(value, op).is_some_and(|args| args[..2] == operands) {
+            if is_wanted(value) {
                 return if passed.contains(&value) { None } else { self.wanted[value].take() };
             }
-            passed.extend_from_slice(self.func[value].operands());
+            if self.func[value].has_effect() {
+                break;
+            }
+            // One that nothing has asked for is dead, or part of the current instruction.
+            if self.wanted[value].is_some() || passed.contains(&value) {
+                passed.extend_from_slice(self.func[value].operands());
+            }
         }
         None
     }

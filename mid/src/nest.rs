@@ -20,13 +20,24 @@ pub struct Nest {
 impl Nest {
     /// Gives each loop a preheader. A function without loops has no nest.
     pub fn of(func: &mut Function) -> Option<Nest> {
-        let (cfg, dominators) = add_preheaders(func)?;
+        add_preheaders(func).map(|(cfg, dominators)| Nest::new(func, cfg, dominators))
+    }
+
+    pub fn with_or_without_loops(func: &mut Function) -> Nest {
+        Nest::of(func).unwrap_or_else(|| {
+            let cfg = Cfg::of(func);
+            let dominators = Dominators::new(&cfg);
+            Nest::new(func, cfg, dominators)
+        })
+    }
+
+    fn new(func: &Function, cfg: Cfg, dominators: Dominators) -> Nest {
         let loops = Loops::new(&cfg, &dominators);
         let mut home = table(func.value_count());
         for (block, data) in &func.blocks {
             data.values().for_each(|value| home[value] = Some(block));
         }
-        Some(Nest { cfg, dominators, loops, home })
+        Nest { cfg, dominators, loops, home }
     }
 
     /// Outer loops before inner ones.

@@ -40,8 +40,41 @@ fn vector_words(signature: &Signature) -> std::ops::Range<u8> {
         .map_or(0, |result| result.layout(Type::I32).0 as u8 / 4)
 }
 
+/// Whether the function's frame holds nothing that a callee could reach, or that its own return needs.
+pub fn frame_is_private(func: &Function) -> bool {
+    let shares_stack =
+        |value| matches!(func[value], Inst::Slot(_) | Inst::Alloca { .. } | Inst::Asm(_));
+    func.signature.named.is_none()
+        && !func.signature.returns_vector
+        && (func.slots.is_empty() || !func.uses().any(shares_stack))
+        && !func.instructions().any(shares_stack)
+}
+
 impl Arm<'_> {
+    /// The call that ends the current block, if the callee can return straight to this function's caller.
+    pub fn tail_call(&self) -> Option<Value> {
+        let BlockData { insts, terminator, .. } = &self.func.blocks[self.out.block];
+        let (&last, Exit::Return(result)) = (insts.last()?, &terminator.kind) else { return None };
+        let Inst::Call(call) = &self.func[last] else { return None };
+        // The linker turns a branch to a weak function that is missing into nothing at all.
+        let is_sure = self.out.symbols[self.func[last].direct_callee()?].linkage != Linkage::Weak;
+        let fits = first_words(&call.signature).1 <= ARGUMENT_REGISTERS.into()
+            && !call.signature.returns_vector;
+        (self.may_tail_call && is_sure && fits && result.is_none_or(|it| it == last))
+            .then_some(last)
+    }
+
     pub fn call(&mut self, value: Value, call: &Call) {
+        if let Callee::Runtime(routine) = call.callee
+            && routine.is_pure()
+            && self.out.machine.blocks[self.out.block].is_rare
+            && first_words(&call.signature).1 <= ARGUMENT_REGISTERS.into()
+        {
+            let results = self.words(value).into_iter().map(Part::write);
+            let mut operands: Operands = results.chain([Operand::Name(routine.name())]).collect();
+            operands.extend(call.args.iter().flat_map(|&arg| self.words(arg)).map(Part::read));
+            return self.out.emit(&RARE_CALL, operands);
+        }
         let (first_words, end) = first_words(&call.signature);
         let stack_bytes = 4 * end.saturating_sub(ARGUMENT_REGISTERS.into());
         self.out.machine.outgoing_bytes = self.out.machine.outgoing_bytes.max(stack_bytes);
@@ -72,6 +105,9 @@ impl Arm<'_> {
                     None => self.out.emit(&STR, [part.read(), on_stack(Area::Outgoing, word)]),
                 }
             }
+        }
+        if self.tail_call() == Some(value) {
+            return self.out.emit(&TAIL_CALL, operands);
         }
         operands.extend(self.pinned_words(value, 0).map(Operand::written));
         let vector: Vec<_> = vector_words(&call.signature)

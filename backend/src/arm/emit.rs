@@ -5,7 +5,7 @@ use super::inline_asm::{has_pending_literal, most_bytes};
 use super::opcodes::*;
 use super::unwind::Unwinder;
 use crate::assembly::{Elf, label, mnemonic, symbol_plus, written_operands};
-use crate::machine::branches::{Placed, extents, layout};
+use crate::machine::branches::{Placed, extents, place};
 use crate::machine::*;
 use crate::{Placement, Settings, Target, debug};
 use minicc_mid::ir::{Align, Block};
@@ -101,7 +101,7 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
     let mut body = elf.begin_function(f, func, Align::new(2))?;
     let mut unwinder =
         elf.settings.describe_frames.then(|| Unwinder::begin(f, func)).transpose()?;
-    let layout = layout(func);
+    let layout = place(func, &func.blocks.keys().collect::<Vec<_>>());
     let extents = extents(&layout, |placed| {
         let MBlock { insts, edges, .. } = &func.blocks[placed.block];
         insts.iter().map(|inst| longest(func, inst)).sum::<u64>() + 6 * edges.len() as u64
@@ -229,11 +229,14 @@ fn instruction(f: &mut Formatter, elf: &Elf, func: &MFunction, inst: &MInst) -> 
     for (index, operand) in written_operands(inst).enumerate() {
         if let Operand::Modifier(POST_INDEX, Some(step)) = operand {
             return writeln!(f, "], #{step}");
+        } else if let Operand::Modifier(PRE_INDEX, Some(step)) = operand {
+            return writeln!(f, ", #{step}]!");
         }
         f.write_str(match index {
             0 if inst.has(LIST) => "\t{",
             0 => "\t",
-            1 if inst.has(MEMORY) => ", [",
+            1 if inst.has(MEMORY) && !inst.is(&LDRD) => ", [",
+            2 if inst.is(&LDRD) => ", [",
             _ => ", ",
         })?;
         match *operand {

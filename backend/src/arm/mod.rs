@@ -4,8 +4,14 @@ pub mod addresses;
 mod calls;
 mod conditions;
 pub mod emit;
+mod expand;
+pub mod flags;
 pub mod frame;
 mod inline_asm;
+pub mod inline_float;
+pub mod it_blocks;
+pub mod layout;
+mod memory;
 pub mod narrow;
 mod opcodes;
 pub mod peephole;
@@ -16,7 +22,7 @@ mod unwind;
 
 use crate::legalize::Action;
 use crate::machine::text::Dialect;
-use crate::machine::{Bank, Class, MFunction, Operand, RegSet};
+use crate::machine::{Bank, Class, MFunction, MInst, Operand, RegSet};
 use crate::regalloc::RegisterFile;
 use minicc_mid::ir::{Op, Type};
 
@@ -26,12 +32,14 @@ const WORD: Class = Class::word(Bank::Scalar);
 
 /// The frame pointer, in a function whose stack pointer moves.
 const FP: u8 = 11;
-/// Kept free for parallel copies and far offsets.
+/// The first choice for parallel copies and far offsets. Some functions keep it free.
 const IP: u8 = 12;
 const SP: u8 = 13;
 const LR: u8 = 14;
 const PC: u8 = 15;
 const ARGUMENT_REGISTERS: u8 = 4;
+/// With more than this in its frame, a function is likely to have offsets that need a register.
+const NEAR_SLOT_BYTES: u64 = 3500;
 
 const fn register(index: u8) -> Operand {
     Operand::real(WORD, index)
@@ -52,9 +60,8 @@ pub fn action(op: Op, ty: Type, from: Type) -> Action {
 
         (SDiv | UDiv | SRem | URem, I64, _) => Action::Libcall,
         // Subtracting the two halves in turn sets the flags for any ordered comparison.
-        (Pair | High | Trunc | Bitcast | SLt | SLe | ULt | ULe, _, I64 | F64) | (Pair, ..) => {
-            Action::Legal
-        }
+        (Pair | High | Trunc | Bitcast | SLt | SLe | ULt | ULe, _, I64 | F64)
+        | (Pair | AddC | SubB, I64, _) => Action::Legal,
         (_, I64, _) | (_, _, I64) => Action::Expand,
         (SRem | URem | Popcnt, I32, _) => Action::Expand,
         (ShlByte | LShrByte | AShrByte | ClampByte, ..) => Action::Legal,
@@ -63,7 +70,12 @@ pub fn action(op: Op, ty: Type, from: Type) -> Action {
 }
 
 pub fn register_file(func: &MFunction) -> RegisterFile {
-    let mut allocatable: RegSet = (0..IP).chain([LR]).collect();
+    let mut allocatable: RegSet = (0..=IP).chain([LR]).collect();
+    let slot_bytes: u64 = func.slots.values().map(|slot| u64::from(slot.size)).sum();
+    let needs_scratch = |inst: &MInst| inst.is(&opcodes::ALLOCA) || inst.is(&opcodes::TEXT);
+    if slot_bytes > NEAR_SLOT_BYTES || func.instructions().any(needs_scratch) {
+        allocatable.remove(IP);
+    }
     if frame::needs_frame_pointer(func) {
         allocatable.remove(FP);
     }

@@ -12,11 +12,11 @@ pub fn run(func: &mut MFunction) {
     for block in func.blocks.values_mut() {
         let mut flags_are_live = block.condition.is_some();
         for inst in block.insts.iter_mut().rev() {
-            let sets_flags = inst.has(SETS_FLAGS) || inst.operands.first() == Some(&SET_FLAGS);
-            if !flags_are_live && inst.has(NARROWS) && has_short_form(inst) {
+            let sets_flags = sets_flags(inst);
+            if !flags_are_live && inst.has(MAY_SET_FLAGS) && has_short_form(inst) {
                 inst.operands.insert(0, SET_FLAGS);
             }
-            flags_are_live = inst.has(READS_FLAGS) || (flags_are_live && !sets_flags);
+            flags_are_live = reads_flags(inst) || (flags_are_live && !sets_flags);
         }
     }
 }

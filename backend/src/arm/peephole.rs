@@ -1,22 +1,23 @@
 //! Merges instructions once their registers are known.
 
 use super::opcodes::*;
+use super::select::OFFSETS;
 use super::{SP, register};
 use crate::machine::*;
 
 /// How far apart a load or store and the increment of its address may be.
-const REACH: usize = 8;
+const REACH: usize = 48;
 
 pub fn run(func: &mut MFunction) {
     for block in func.blocks.values_mut() {
         let mut done: Vec<MInst> = Vec::with_capacity(block.insts.len());
-        for inst in block.insts.drain(..) {
-            if !is_copy_back(&done, &inst) && post_increment(&mut done, &inst).is_none() {
+        for mut inst in block.insts.drain(..) {
+            increment_first(&mut done, &mut inst);
+            if !is_copy_back(&done, &inst) && increment_earlier(&mut done, &inst).is_none() {
                 done.push(inst);
             }
         }
         block.insts = done;
-        reuse_flags(block);
     }
 }
 
@@ -35,47 +36,64 @@ fn is_copy_back(done: &[MInst], inst: &MInst) -> bool {
     })
 }
 
-/// `ldr r0, [r1]` and a later `add r1, r1, #4` become `ldr r0, [r1], #4`.
-fn post_increment(done: &mut [MInst], increment: &MInst) -> Option<()> {
-    let [to, from, Operand::Imm(step @ 1..256)] = increment.operands[..] else { return None };
-    let step = if increment.is(&ADD) {
-        step
-    } else if increment.is(&SUB) {
-        -step
-    } else {
-        return None;
-    };
-    let names = |operand: &Operand| operand.is_same_register(&from);
-    let is_barrier =
-        |inst: &&mut MInst| inst.has(CALLS) || inst.is(&TEXT) || inst.operands.iter().any(names);
-    let access = done
-        .iter_mut()
-        .rev()
-        .take(REACH)
-        .find(is_barrier)
-        .filter(|_| names(&to) && !names(&register(SP)))?;
-    match access.operands[..] {
-        [data, _] if access.has(MEMORY) && !names(&data) => {
-            access.operands.push(Operand::Modifier(POST_INDEX, Some(step as i16)))
-        }
-        _ => return None,
-    }
-    Some(())
+/// The register that an instruction moves by a step which an access could take too.
+fn as_increment(inst: &MInst) -> Option<(Operand, i64)> {
+    let [to, from, Operand::Imm(step @ 1..256)] = inst.operands[..] else { return None };
+    let step = [(&ADD, step), (&SUB, -step)].into_iter().find(|it| inst.is(it.0))?.1;
+    (to.is_same_register(&from) && !to.is_same_register(&register(SP))).then_some((from, step))
 }
 
-/// A branch on whether a result is zero needs no comparison, if its instruction sets the flags.
-fn reuse_flags(block: &mut MBlock) {
-    let [.., before, compare] = &mut block.insts[..] else { return };
-    let [tested, Operand::Imm(0)] = compare.operands[..] else { return };
-    let can_set_flags = [&ADD, &SUB, &RSB, &AND, &BIC, &ORR, &EOR, &LSL, &LSR, &ASR]
-        .into_iter()
-        .any(|opcode| before.is(opcode));
-    if compare.is(&CMP)
-        && [Some(EQ), Some(!EQ)].contains(&block.condition)
-        && can_set_flags
-        && before.operands[0].is_same_register(&tested)
-    {
-        before.operands.insert(0, SET_FLAGS);
-        block.insts.pop();
+/// The base and the offset of an access that could move its base.
+fn as_access(inst: &MInst) -> Option<(Operand, i64)> {
+    let (data, base, offset) = match inst.operands[..] {
+        [data, base] => (data, base, 0),
+        [data, base, Operand::Imm(offset)] => (data, base, offset),
+        _ => return None,
+    };
+    (inst.has(MEMORY) && !inst.is(&LDRD) && !data.is_same_register(&base)).then_some((base, offset))
+}
+
+fn may_touch(inst: &MInst, register: Operand) -> bool {
+    inst.has(CALLS)
+        || inst.is(&TEXT)
+        || inst.operands.iter().any(|it| it.is_same_register(&register))
+}
+
+fn set_offset(access: &mut MInst, offset: Operand) {
+    access.operands.truncate(2);
+    access.operands.push(offset);
+}
+
+fn write_back(access: &mut MInst, when: &'static str, step: i64) {
+    set_offset(access, Operand::Modifier(when, Some(step as i16)));
+    access.operands[1] = access.operands[1].written();
+}
+
+/// `ldr r0, [r1]` and a later `add r1, r1, #4` become `ldr r0, [r1], #4`. Accesses in between
+/// have their offsets corrected.
+fn increment_earlier(done: &mut [MInst], increment: &MInst) -> Option<()> {
+    let (pointer, step) = as_increment(increment)?;
+    let mut between = Vec::new();
+    for inst in done.iter_mut().rev().take(REACH).filter(|inst| may_touch(inst, pointer)) {
+        let (_, offset) = as_access(inst).filter(|it| it.0.is_same_register(&pointer))?;
+        if offset == 0 || offset == step {
+            write_back(inst, if offset == 0 { POST_INDEX } else { PRE_INDEX }, step);
+            between
+                .into_iter()
+                .for_each(|(access, offset)| set_offset(access, Operand::Imm(offset)));
+            return Some(());
+        }
+        between.push((inst, Some(offset - step).filter(|it| OFFSETS.contains(it))?));
     }
+    None
+}
+
+/// `add r1, r1, #4` and a later `ldr r0, [r1]` become `ldr r0, [r1, #4]!`.
+fn increment_first(done: &mut Vec<MInst>, access: &mut MInst) -> Option<()> {
+    let (pointer, _) = as_access(access).filter(|it| it.1 == 0)?;
+    let back = done.iter().rev().take(REACH).position(|inst| may_touch(inst, pointer))?;
+    let at = done.len() - 1 - back;
+    write_back(access, PRE_INDEX, as_increment(&done[at])?.1);
+    done.remove(at);
+    Some(())
 }

@@ -3,17 +3,98 @@
 use crate::legalize::control_flow::replace_params;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
+use minicc_mid::ssa::clear_unreachable_blocks;
 
-pub fn run(func: &mut Function) {
+/// With `for_speed`, the code may grow.
+pub fn run(func: &mut Function, for_speed: bool) {
     let uses = func.use_counts();
+    if for_speed {
+        copy_returns(func);
+    }
     let mut next = 0;
     // The blocks that this adds may branch on an `and` or an `or` too.
     while let Some(block) = func.blocks.keys().nth(next) {
         while split_condition(func, block, &uses) {}
         test_after_increment(func, block);
-        delay_increments(func, block);
+        offset_symbols(func, block, &uses);
+        gather_loads(func, block);
+        delay_increments(func, block, &uses);
         next += 1;
     }
+}
+
+/// Gives each path its own `return`, so that one may be a tail call, or need no frame.
+fn copy_returns(func: &mut Function) {
+    let mut changed = false;
+    for block in func.blocks.keys() {
+        for index in 0..func.blocks[block].terminator.edges.len() {
+            let edge = &func.blocks[block].terminator.edges[index];
+            let BlockData { params, insts, terminator, .. } = &func.blocks[edge.to];
+            let (Exit::Return(result), []) = (&terminator.kind, &insts[..]) else { continue };
+            let passed =
+                |value| params.iter().position(|&it| it == value).map_or(value, |at| edge.args[at]);
+            let copy = Terminator::leave(Exit::Return(result.map(passed)), terminator.loc);
+            let home = match func.blocks[block].terminator.kind {
+                Exit::Jump => block,
+                Exit::Branch(_) => func.new_block(),
+                _ => continue,
+            };
+            func.blocks[block].terminator.edges[index] = home.into();
+            func.blocks[home].terminator = copy;
+            changed = true;
+        }
+    }
+    if changed {
+        clear_unreachable_blocks(func);
+    }
+}
+
+/// `(array + i) + 8` becomes `(array + 8) + i`, whose first part is a constant.
+fn offset_symbols(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
+    for index in 0..func.blocks[block].insts.len() {
+        let value = func.blocks[block].insts[index];
+        if let Some([inner, offset, _]) = func.as_op(value, Op::PtrAdd)
+            && let Some([symbol, variable, _]) = func.as_op(inner, Op::PtrAdd)
+            && uses[inner] == 1
+            && func[symbol].is_constant()
+            && func.as_bits(offset).is_some()
+        {
+            func[inner].operands_mut()[1] = offset;
+            func[value].operands_mut()[1] = variable;
+        }
+    }
+}
+
+/// Moves a load up to just after the one before, where it takes one cycle instead of two.
+fn gather_loads(func: &mut Function, block: Block) {
+    /// Each load that moves holds a register for longer.
+    const MAX_DISTANCE: usize = 8;
+    const MAX_RUN: usize = 3;
+    let mut insts = std::mem::take(&mut func.blocks[block].insts);
+    // Where the latest run of loads ends, and its length.
+    let mut run: Option<(usize, usize)> = None;
+    for index in 0..insts.len() {
+        let Inst::Load { address, access: Access { volatile: false, .. } } = func[insts[index]]
+        else {
+            run = run.filter(|_| func.as_pure(insts[index]).is_some());
+            continue;
+        };
+        let near = run.filter(|&(end, length)| length < MAX_RUN && index - end <= MAX_DISTANCE);
+        let base = func.base_and_offset(address).0;
+        run = Some(match near.filter(|&(end, _)| !insts[end - 1..index].contains(&base)) {
+            Some((mut end, length)) => {
+                for value in [address, insts[index]] {
+                    if let Some(at) = insts[end..=index].iter().position(|&it| it == value) {
+                        insts[end..=end + at].rotate_right(1);
+                        end += 1;
+                    }
+                }
+                (end, length + 1)
+            }
+            None => (index + 1, 1),
+        });
+    }
+    func.blocks[block].insts = insts;
 }
 
 /// Makes narrow block parameters whole registers, whose upper bits are then known or found unneeded.
@@ -76,15 +157,27 @@ fn test_after_increment(func: &mut Function, block: Block) -> Option<()> {
 }
 
 /// Moves `i + 1` down to its first use, so that `i` is dead by then and the two can share a register.
-fn delay_increments(func: &mut Function, block: Block) {
+fn delay_increments(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
     /// More waiting at once would keep too many old values alive.
-    const MAX_WAITING: usize = 4;
+    const MAX_WAITING: usize = 6;
     let mut waiting: Vec<Value> = Vec::new();
+    // What the branch tests goes last, where it can set the flags.
+    let mut test = None;
     for value in std::mem::take(&mut func.blocks[block].insts) {
         let inst = &func[value];
         let is_increment = matches!(*inst, Inst::Pure { op: Op::IAdd | Op::PtrAdd, args: [old, step, _], .. }
             if func[old] == Inst::Param && func.as_bits(step).is_some());
-        let needed: Vec<_> = waiting.extract_if(.., |it| inst.operands().contains(it)).collect();
+        if func.blocks[block].terminator.kind == Exit::Branch(value)
+            && uses[value] <= 1
+            && func.as_pure(value).is_some()
+        {
+            test = Some(value);
+            continue;
+        }
+        // What it was part of may be dead, and still be there.
+        let tested = test.take_if(|it| inst.operands().contains(it));
+        let is_operand = |it: &mut Value| inst.operands().contains(it) || tested.is_some();
+        let needed: Vec<_> = waiting.extract_if(.., is_operand).chain(tested).collect();
         func.blocks[block].insts.extend(needed);
         if is_increment && waiting.len() < MAX_WAITING {
             waiting.push(value)
@@ -92,5 +185,6 @@ fn delay_increments(func: &mut Function, block: Block) {
             func.blocks[block].insts.push(value)
         }
     }
-    func.blocks[block].insts.extend(waiting);
+    waiting.sort_by_key(|it| test.is_some_and(|test| func[test].operands().contains(it)));
+    func.blocks[block].insts.extend(waiting.into_iter().chain(test));
 }

@@ -5,12 +5,12 @@
 //! IR instruction: each user of a comparison makes it again.
 
 use super::opcodes::*;
-use super::{SP, WORD, is_modified_immediate, register};
+use super::{IP, SP, WORD, is_modified_immediate, register};
 use crate::machine::*;
 use crate::select::{Selection, Selector, select_blocks};
-use crate::{Placement, Settings, Target};
+use crate::{Level, Placement, Settings, Target};
 use cranelift_entity::SecondaryMap;
-use minicc_mid::analysis::Cfg;
+use minicc_mid::analysis::{Cfg, known_zeros, rare_blocks};
 use minicc_mid::ir::*;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -19,18 +19,25 @@ use smallvec::{SmallVec, smallvec};
 pub const OFFSETS: std::ops::RangeInclusive<i64> = -255..=4095;
 
 pub fn run(func: &Function, symbols: &Symbols, settings: &Settings) -> Result<MFunction, Error> {
-    let Settings { target, placement, .. } = *settings;
+    let Settings { target, placement, level, .. } = *settings;
+    let (cfg, is_optimizing) = (Cfg::of(func), level != Level::O0);
     let (high_words, addresses, numbers) = Default::default();
     let mut arm = Arm {
         out: Selection::new(func, symbols),
         func,
         target,
         placement,
+        may_tail_call: is_optimizing && super::calls::frame_is_private(func),
+        is_optimizing,
         high_words,
         addresses,
         numbers,
     };
-    select_blocks(&mut arm, Cfg::of(func).order())?;
+    for block in is_optimizing.then(|| rare_blocks(func, &cfg)).iter().flat_map(|rare| rare.iter())
+    {
+        arm.out.machine.blocks[block].is_rare = true;
+    }
+    select_blocks(&mut arm, cfg.order())?;
     Ok(arm.out.machine)
 }
 
@@ -39,6 +46,8 @@ pub struct Arm<'a> {
     pub func: &'a Function,
     pub target: Target,
     pub placement: Placement,
+    pub is_optimizing: bool,
+    pub may_tail_call: bool,
     /// The second register of each `i64`.
     high_words: SecondaryMap<Value, Option<Part>>,
     /// The constants made so far.
@@ -46,7 +55,7 @@ pub struct Arm<'a> {
     numbers: FxHashMap<u32, Part>,
 }
 
-type Sources = SmallVec<[Operand; 3]>;
+pub type Sources = SmallVec<[Operand; 3]>;
 
 pub fn immediate(bits: u32) -> Operand {
     Operand::Imm((bits as i32).into())
@@ -68,22 +77,8 @@ impl<'a> Selector<'a> for Arm<'a> {
     fn instruction(&mut self, value: Value) -> Result<(), Error> {
         match self.func[value] {
             Inst::Pure { op, args, .. } => self.pure(value, op, args),
-            Inst::Load { address, .. } => {
-                let opcode = match (self.func.ty(value), self.out.is_sign_extended(value)) {
-                    (Type::I8, false) => &LDRB,
-                    (Type::I8, true) => &LDRSB,
-                    (Type::I16, false) => &LDRH,
-                    (Type::I16, true) => &LDRSH,
-                    _ => &LDR,
-                };
-                let address = self.address(address);
-                self.define(value, opcode, address);
-            }
-            Inst::Store { args: [address, stored], .. } => {
-                let opcode = [&STRB, &STRH, &STR][self.func.ty(stored).bytes().ilog2() as usize];
-                let operands = [self.read(stored)].into_iter().chain(self.address(address));
-                self.out.emit(opcode, operands);
-            }
+            Inst::Load { address, .. } => self.load(value, address),
+            Inst::Store { args: [address, stored], .. } => self.store(address, stored),
             Inst::Atomic { .. } | Inst::CompareSwap { .. } => return self.atomic(value),
             Inst::Fence => self.out.emit(&DMB, [Operand::Name("sy")]),
             Inst::Call(ref call) => self.call(value, call),
@@ -108,11 +103,14 @@ impl<'a> Selector<'a> for Arm<'a> {
     fn exit(&mut self, exit: &Exit) -> Option<Condition> {
         match *exit {
             Exit::Branch(condition) => return Some(self.test(condition)),
+            Exit::Return(_) if self.tail_call().is_some() => {}
             Exit::Return(result) => self.return_(result),
             Exit::Trap => self.trap(),
             Exit::Switch(index, _) => {
                 let index = self.read(index);
-                self.out.emit(&TABLE_JUMP, [index]);
+                // A long table's address needs a register.
+                let table = self.out.machine.new_vreg(WORD).write().pinned(IP);
+                self.out.emit(&TABLE_JUMP, [index, table]);
             }
             _ => {}
         }
@@ -234,8 +232,11 @@ impl Arm<'_> {
 
     /// A shift by a constant that can become part of its user.
     fn shifted(&self, value: Value) -> Option<(Value, Operand)> {
-        let Pure { op, args: [operand, amount, _], .. } =
-            self.func.as_pure(value).filter(|_| self.out.has_one_use(value))?;
+        let Pure { op, args: [operand, amount, _], .. } = self.func.as_pure(value)?;
+        // A mask made of the sign mostly has two users, and both can make it.
+        let is_sign =
+            op == Op::AShr && self.bits(amount) == Some(31) && self.out.wanted[value].is_none();
+        (is_sign || self.out.has_one_use(value)).then_some(())?;
         if let Some((operand, amount)) = self.rotated(value) {
             return Some((operand, Operand::Modifier("ror", Some(amount as i16))));
         }
@@ -266,35 +267,6 @@ impl Arm<'_> {
         folds(left) && !folds(right)
     }
 
-    fn address(&mut self, address: Value) -> Sources {
-        // Folding a sum that is needed anyway would only keep its operands alive for longer.
-        if self.out.wanted[address].is_some() {
-            return smallvec![self.read(address)];
-        }
-        let (base, offset) = self.func.base_and_offset(address);
-        if let Inst::Slot(slot) = self.func[base]
-            && (0..=self.func.slots[slot].size.into()).contains(&offset)
-        {
-            return smallvec![Operand::Frame(Area::Slot(slot), offset as i32)];
-        }
-        if base != address && OFFSETS.contains(&offset) {
-            return smallvec![self.read(base), Operand::Imm(offset)];
-        }
-        let Some([base, index, _]) = self.func.as_op(address, Op::PtrAdd) else {
-            return smallvec![self.read(address)];
-        };
-        match self.func.as_op(index, Op::Shl) {
-            Some([index, amount, _]) if let Some(amount @ 1..=3) = self.bits(amount) => {
-                smallvec![
-                    self.read(base),
-                    self.read(index),
-                    Operand::Modifier("lsl", Some(amount as i16))
-                ]
-            }
-            _ => smallvec![self.read(base), self.read(index)],
-        }
-    }
-
     fn pure(&mut self, value: Value, op: Op, [a, b, c]: [Value; 3]) {
         match op {
             _ if self.with_chosen_operand(value, op, [a, b]) => {}
@@ -315,8 +287,24 @@ impl Arm<'_> {
                     [operand, operand, Operand::Modifier("lsl", Some(shift))],
                 );
             }
+            Op::Or
+                if self
+                    .insert_field(value, a, b)
+                    .or_else(|| self.insert_field(value, b, a))
+                    .is_some() => {}
             Op::And | Op::Or | Op::Xor => self.logic(value, op, a, b),
             Op::Shl => self.shift(value, &LSL, a, b),
+            Op::LShr if let Some(half) = self.swapped_half(value) => {
+                self.define_from(value, &REV16, &[half])
+            }
+            Op::AShr
+                if let Some([source, up, _]) = self.out.foldable(a, Op::Shl)
+                    && let (Some(up), Some(down @ 1..32)) = (self.bits(up), self.bits(b))
+                    && up <= down =>
+            {
+                let source = self.read(source);
+                self.define(value, &SBFX, [source, immediate(down - up), immediate(32 - down)]);
+            }
             Op::LShr => self.shift(value, &LSR, a, b),
             Op::AShr => self.shift(value, &ASR, a, b),
             Op::ShlByte => self.define_from(value, &LSL, &[a, b]),
@@ -335,16 +323,8 @@ impl Arm<'_> {
                     [low.write(), self.out.want(value, WORD).write(), self.read(a), self.read(b)];
                 self.out.emit(if op == Op::UMulH { &UMULL } else { &SMULL }, operands);
             }
-            Op::AddC | Op::SubB => {
-                // Finding the operands may call the runtime, so it comes before the flags are set.
-                let sources = self.register_and_flexible(a, b);
-                if op == Op::AddC {
-                    self.set_carry(c)
-                } else {
-                    self.set_borrow(c)
-                }
-                self.define(value, if op == Op::AddC { &ADC } else { &SBC }, sources);
-            }
+            Op::AddC if self.multiply_accumulate(value, [a, b, c]).is_some() => {}
+            Op::AddC | Op::SubB => self.with_carry(value, op, [a, b, c]),
             Op::Clz => self.define_from(value, &CLZ, &[a]),
             Op::BSwap => self.define_from(value, &REV, &[a]),
             Op::Ctz => {
@@ -372,6 +352,82 @@ impl Arm<'_> {
         }
     }
 
+    /// An `i64` takes two instructions, with the carry passing from one to the next.
+    fn with_carry(&mut self, value: Value, op: Op, [a, b, carry]: [Value; 3]) {
+        // Finding the operands may call the runtime, so it comes before the flags are set.
+        let (left, results) = (self.words(a), self.words(value));
+        let right: SmallVec<[Sources; 2]> =
+            match (self.func.as_op(b, Op::Pair), self.func.as_bits(b)) {
+                _ if left.len() == 1 => smallvec![self.flexible(b)],
+                (Some([low, high, _]), _) => smallvec![self.flexible(low), self.flexible(high)],
+                (_, Some(0)) => smallvec![smallvec![immediate(0)]; 2],
+                _ => self.words(b).iter().map(|word| smallvec![word.read()]).collect(),
+            };
+        let opcodes = if op == Op::AddC {
+            self.set_carry(carry);
+            [&ADCS, &ADC]
+        } else {
+            self.set_borrow(carry);
+            [&SBCS, &SBC]
+        };
+        for (index, right) in right.into_iter().enumerate() {
+            let operands = [results[index].write(), left[index].read()];
+            self.out.emit(opcodes[index + 2 - left.len()], operands.into_iter().chain(right));
+        }
+    }
+
+    /// A copy of the value, for an instruction to overwrite. It is free if this is the last use.
+    fn overwritten(&mut self, value: Value) -> Operand {
+        let source = self.read(value);
+        self.out.compute(WORD, &COLLECT, [source]).read().tied()
+    }
+
+    /// Selects the high word of `sum + x * y`, and the low one with it, as one instruction.
+    fn multiply_accumulate(&mut self, value: Value, [a, b, carry]: [Value; 3]) -> Option<()> {
+        let [p, q, _] = self.out.foldable(carry, Op::Carry)?;
+        let forms = [(Op::UMulH, &UMLAL), (Op::SMulH, &SMLAL)]
+            .into_iter()
+            .flat_map(|it| [(it, a, b), (it, b, a)]);
+        let (opcode, [x, y, _], high) =
+            forms.into_iter().find_map(|((op, opcode), product, high)| {
+                Some((opcode, self.out.foldable(product, op)?, high))
+            })?;
+        let is_product =
+            |value| self.func.as_op(value, Op::IMul).is_some_and(|args| args[..2] == [x, y]);
+        let low = [(p, q), (q, p)].into_iter().find(|it| is_product(it.0))?.1;
+        let results =
+            [self.sibling_or_spare(Op::IAdd, p, q).write(), self.out.want(value, WORD).write()];
+        let sources = [self.read(x), self.read(y), self.overwritten(low), self.overwritten(high)];
+        self.out.emit(opcode, results.into_iter().chain(sources));
+        Some(())
+    }
+
+    /// A zero-extended half word, if `value` is that with its bytes swapped.
+    fn swapped_half(&self, value: Value) -> Option<Value> {
+        let [swapped, amount, _] = self.func.as_op(value, Op::LShr)?;
+        let [half, ..] = self.out.foldable(swapped, Op::BSwap)?;
+        (self.bits(amount) == Some(16) && known_zeros(self.func, half) >> 16 == u64::MAX >> 16)
+            .then_some(half)
+    }
+
+    /// Selects `rest & ~mask | field << start & mask` as a bit-field insertion, if it is one.
+    fn insert_field(&mut self, value: Value, cleared: Value, placed: Value) -> Option<()> {
+        let ([rest, kept, _], [moved, mask, _]) =
+            (self.out.foldable(cleared, Op::And)?, self.out.foldable(placed, Op::And)?);
+        let mask = self.bits(mask).filter(|&mask| self.bits(kept) == Some(!mask))?;
+        let (start, width) = as_field(mask)?;
+        let field = match start {
+            0 => moved,
+            _ => {
+                self.func.as_op(moved, Op::Shl).filter(|args| self.bits(args[1]) == Some(start))?[0]
+            }
+        };
+        let sources =
+            [self.read(field), immediate(start), immediate(width), self.overwritten(rest)];
+        self.define(value, &BFI, sources);
+        Some(())
+    }
+
     /// Where a result goes that the instruction gives anyway, and that may have a use.
     pub fn sibling_or_spare(&mut self, op: Op, a: Value, b: Value) -> Part {
         self.out.take_sibling(op, [a, b]).unwrap_or_else(|| self.out.machine.new_vreg(WORD))
@@ -388,6 +444,24 @@ impl Arm<'_> {
         if let Some((opcode, amount)) = self.bits(b).and_then(add_immediate) {
             let left = self.read(a);
             return self.define(value, opcode, [left, amount]);
+        }
+        if let Some([_, amount, _]) =
+            self.out.foldable(b, Op::ISub).filter(|args| self.bits(args[0]) == Some(0))
+        {
+            return self.subtract(value, a, amount);
+        }
+        // The simplifier moves constants out of shifts, where they then keep the shift from being folded.
+        for (sum, other) in [(a, b), (b, a)] {
+            if let Some([shift, constant, _]) = self.out.foldable(sum, Op::IAdd)
+                && let Some((opcode, amount)) = self.bits(constant).and_then(add_immediate)
+                && self.shifted(shift).is_some()
+                && self.shifted(other).is_none()
+                && self.bits(other).is_none()
+            {
+                let sources = self.register_and_flexible(other, shift);
+                let partial = self.out.compute(WORD, &ADD, sources);
+                return self.define(value, opcode, [partial.read(), amount]);
+            }
         }
         for (product, addend) in [(a, b), (b, a)] {
             if let Some([x, y, _]) = self.long_product(product) {
@@ -431,6 +505,14 @@ impl Arm<'_> {
             {
                 let left = self.read(a);
                 self.define(value, inverting, [left, immediate(!bits)]);
+            }
+            (Some(mask), _)
+                if op == Op::And
+                    && !is_modified_immediate(mask)
+                    && let Some((start, width)) = as_field(!mask) =>
+            {
+                let sources = [immediate(start), immediate(width), self.overwritten(a)];
+                self.define(value, &BFC, sources);
             }
             (None, Some(inverting))
                 if let Some(inverse) = self.func.as_not(b).filter(|_| is_word) =>
@@ -479,6 +561,12 @@ impl Arm<'_> {
             }
         }
     }
+}
+
+/// Where a run of ones starts, and its length, if that is all that the mask has.
+fn as_field(mask: u32) -> Option<(u32, u32)> {
+    let (start, width) = (mask.trailing_zeros(), mask.count_ones());
+    (mask.checked_shr(start)?.trailing_ones() == width).then_some((start, width))
 }
 
 /// How to multiply by one more, or one less, than a power of two.

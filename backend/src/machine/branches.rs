@@ -56,9 +56,12 @@ pub struct Placed {
     pub branches: Vec<(Option<Condition>, Block)>,
 }
 
+/// With each loop's blocks together, and every other edge going forward.
 pub fn layout(func: &MFunction) -> Vec<Placed> {
-    let (_, loops) = func.loops();
-    let order = loops.order();
+    place(func, func.loops().1.order())
+}
+
+pub fn place(func: &MFunction, order: &[Block]) -> Vec<Placed> {
     let mut targets = EntitySet::new();
     let mut placed: Vec<_> = (order.iter().enumerate())
         .map(|(position, &block)| {

@@ -49,6 +49,8 @@ pub struct MBlock {
     /// instruction chooses among the edges itself.
     pub condition: Option<Condition>,
     pub edges: SmallVec<[MEdge; 2]>,
+    /// It seldom runs.
+    pub is_rare: bool,
     /// On a GPU: lanes may come here at different times, and must wait for each other.
     pub lanes_wait: bool,
     /// On a GPU: this is the header of a loop that lanes may leave in different iterations.
@@ -101,6 +103,8 @@ pub const CALLS: u32 = 1 << 31;
 pub const WRITES_EARLY: u32 = 1 << 30;
 /// It has a better encoding if its result goes where its last operand was.
 pub const ACCUMULATES: u32 = 1 << 29;
+/// A call that saves what it would clobber. The allocator adds those registers as implicit operands.
+pub const KEEPS_LIVE: u32 = 1 << 28;
 
 /// Declares opcodes, in groups that share their traits, and lists them all as `OPCODES`.
 macro_rules! opcodes {
@@ -234,13 +238,20 @@ impl MFunction {
     /// Replaces each instruction by whatever `expand` pushes for it. With all registers allocated,
     /// the markers and the block parameters have no more use, and are dropped.
     pub fn expand_instructions(&mut self, mut expand: impl FnMut(MInst, &mut Vec<MInst>)) {
-        for block in self.blocks.values_mut() {
+        self.expand_instructions_by_block(|_, inst, out| expand(inst, out));
+    }
+
+    pub fn expand_instructions_by_block(
+        &mut self,
+        mut expand: impl FnMut(Block, MInst, &mut Vec<MInst>),
+    ) {
+        for (name, block) in self.blocks.iter_mut() {
             block.params.clear();
             block.edges.iter_mut().for_each(|edge| edge.args.clear());
             let room = Vec::with_capacity(block.insts.len());
             let old = std::mem::replace(&mut block.insts, room).into_iter();
             old.filter(|inst| !inst.is(&ENTRY) && !inst.is(&COLLECT) && !inst.is(&SPLIT))
-                .for_each(|inst| expand(inst, &mut block.insts));
+                .for_each(|inst| expand(name, inst, &mut block.insts));
         }
     }
 }

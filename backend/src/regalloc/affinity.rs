@@ -23,7 +23,10 @@ impl Affinities {
     pub fn new(func: &MFunction, file: &RegisterFile) -> Self {
         let mut this = Self { group_register: table(func.classes.len()), ..Self::default() };
         let is_variable = |vreg: &VReg| func.constants[*vreg].is_none();
-        for edge in func.blocks.values().flat_map(|block| &block.edges) {
+        // Copies on a rare path cost nothing.
+        for edge in
+            func.blocks.values().filter(|block| !block.is_rare).flat_map(|block| &block.edges)
+        {
             for (arg, &param) in edge.args.iter().zip(&func.blocks[edge.to].params) {
                 let is_whole = func.classes[arg.vreg] == arg.class;
                 let (from, to) = (this.find(arg.vreg), this.find(param));
@@ -52,10 +55,8 @@ impl Affinities {
             }
         }
         for inst in func.instructions() {
-            let tied = inst.uses().find(|it| it.is_tied).and_then(|it| file.vreg(it));
-            if let Some(tied) = tied
-                && let Some(result) = inst.defs().find_map(|def| file.vreg(def))
-            {
+            let tied = inst.uses().filter(|it| it.is_tied).filter_map(|it| file.vreg(it));
+            for (tied, result) in tied.zip(inst.defs().filter_map(|def| file.vreg(def))) {
                 this.leader[tied] = Some(result);
                 this.part_of[tied] = this.part_of[result];
             }

@@ -42,6 +42,15 @@ impl Walk<'_> {
         (self.state.block, self.state.position) = (block, self.liveness.start(block));
         self.enter(func, block);
         self.on_entry[block] = self.state.snapshot();
+        // Using more vector registers would cost a GPU more than a copy does.
+        let header =
+            self.liveness.loops.around(block).next().filter(|_| self.file.bank == Bank::Scalar);
+        let blocks = &func.blocks;
+        let params = header.iter().flat_map(|&header| {
+            self.on_entry[header].iter().filter(move |held| blocks[header].params.contains(&held.0))
+        });
+        self.state.awaited =
+            params.flat_map(|&(param, first)| self.state.span(param, first)).collect();
         let old = std::mem::take(&mut func.blocks[block].insts);
         let mut insts = Vec::with_capacity(old.len() + old.len() / 2);
         for mut inst in old {
@@ -51,7 +60,16 @@ impl Walk<'_> {
                 self.instruction(&mut inst)
             }
             if !self.copy.is_empty() {
-                self.copy.emit(func, self.file, &mut self.state.spill_words, inst.loc, &mut insts);
+                let busy =
+                    self.state.taken | inst.registers().flat_map(RegOperand::indices).collect();
+                self.copy.emit(
+                    func,
+                    self.file,
+                    busy,
+                    &mut self.state.spill_words,
+                    inst.loc,
+                    &mut insts,
+                );
             }
             insts.push(inst);
             self.state.position += 1;
@@ -61,6 +79,7 @@ impl Walk<'_> {
     }
 
     /// Starts from the latest finished predecessor, keeping what all finished ones have in registers.
+    /// A rare one has no say, and adapts to the others.
     fn enter(&mut self, func: &MFunction, block: Block) {
         let finished = || {
             self.cfg
@@ -68,7 +87,8 @@ impl Walk<'_> {
                 .iter()
                 .filter_map(|&from| Some((from, self.on_exit[from].as_ref()?)))
         };
-        let Some((primary, inherited)) = finished().max_by_key(|it| self.liveness.start(it.0))
+        let Some((primary, inherited)) =
+            finished().max_by_key(|it| (!func.blocks[it.0].is_rare, self.liveness.start(it.0)))
         else {
             return;
         };
@@ -77,7 +97,9 @@ impl Walk<'_> {
         };
         let stays = |vreg| {
             self.liveness.is_live_in(block, vreg)
-                && finished().all(|it| it.0 == primary || home_in(it.1, vreg).is_some())
+                && finished().all(|it| {
+                    it.0 == primary || func.blocks[it.0].is_rare || home_in(it.1, vreg).is_some()
+                })
         };
         self.state.restore(inherited.iter().copied().filter(|held| stays(held.0)));
         let args = func.blocks[primary].edges.iter().flat_map(|edge| &edge.args);
@@ -93,9 +115,12 @@ impl Walk<'_> {
         let is_header = self.liveness.loops.is_header(block);
         let room = is_header.then(|| self.make_room_for_loop(block));
         // Those whose arguments are in registers choose first, and so can stay where they are.
-        let (in_registers, others): (Vec<_>, Vec<_>) =
-            params.into_iter().partition(|param| param.1.is_some());
-        for (param, hint) in in_registers.into_iter().chain(others) {
+        let mut others = params;
+        others.retain(|&(param, hint)| {
+            !hint.is_some_and(|first| self.state.try_occupy(param, first))
+        });
+        others.sort_by_key(|param| param.1.is_none());
+        for (param, hint) in others {
             self.state.try_place(param, hint, RegSet::default());
         }
         room.into_iter().for_each(|room| self.settle_loop_values(block, room));
@@ -189,17 +214,26 @@ impl Walk<'_> {
         let hint = if inst.has(ACCUMULATES) { freed().last() } else { freed().next() };
         let hint = hint.and_then(|it| it.index);
         let is_split = inst.is(&SPLIT);
-        let mut forced = inst.uses().find(|it| it.is_tied || is_split).and_then(|it| it.index);
+        let overwritten = inst.uses().filter(|it| it.is_tied || is_split);
+        let forced: SmallVec<[u8; 4]> = overwritten.flat_map(RegOperand::indices).collect();
+        let mut words = 0;
         dying.iter().for_each(|&vreg| self.state.release(vreg));
         let mut locked = if inst.has(WRITES_EARLY) { locked } else { reserved };
         for operand in inst.registers_mut().filter(|it| it.is_def) {
             let Some(vreg) = file.vreg(operand) else { continue };
-            match operand.index.or(forced) {
+            match operand.index.or(forced.get(words).copied()) {
                 Some(first) => self.state.occupy(vreg, *operand.index.insert(first)),
                 None => operand.index = Some(self.state.place(vreg, hint, locked)),
             }
-            forced = forced.map(|first| first + operand.class.width);
+            words += usize::from(operand.class.width);
             operand.indices().for_each(|index| locked.insert(index));
+        }
+        if inst.has(KEEPS_LIVE) {
+            let results: RegSet = inst.defs().flat_map(RegOperand::indices).collect();
+            let kept = self.state.taken - (self.state.taken - file.call_clobbers) - results;
+            inst.operands.extend(
+                kept.iter().map(|index| Operand::real(Class::word(file.bank), index).implicit()),
+            );
         }
         inst.defs()
             .filter(|it| it.is_last)
@@ -324,7 +358,9 @@ impl Walk<'_> {
         }
         let mut insts = std::mem::take(&mut func.blocks[block].insts);
         let loc = insts.last().map_or(Loc::default(), |inst| inst.loc);
-        self.copy.emit(func, self.file, &mut self.state.spill_words, loc, &mut insts);
+        let busy =
+            expected.iter().flat_map(|&(vreg, first)| self.state.span(vreg, first)).collect();
+        self.copy.emit(func, self.file, busy, &mut self.state.spill_words, loc, &mut insts);
         func.blocks[block].insts = insts;
     }
 

@@ -55,11 +55,13 @@ pub fn check(func: &MFunction, file: &RegisterFile) -> Result<(), Error> {
 /// Some instructions need their results where an operand is, and some anywhere else.
 fn check_placement(inst: &MInst, file: &RegisterFile) -> Result<(), String> {
     let results = || inst.defs().filter(|it| file.vreg(it).is_some());
-    for operand in inst.uses().filter(|it| file.vreg(it).is_some()) {
-        let is_overwritten = operand.is_tied || inst.is(&SPLIT);
-        if is_overwritten && !results().flat_map(RegOperand::indices).eq(operand.indices()) {
-            return Err("the result is not where the operand was".into());
-        }
+    let operands = || inst.uses().filter(|it| file.vreg(it).is_some());
+    let overwritten = operands().filter(|it| it.is_tied || inst.is(&SPLIT));
+    let mut overwritten = overwritten.flat_map(RegOperand::indices).peekable();
+    if overwritten.peek().is_some() && !results().flat_map(RegOperand::indices).eq(overwritten) {
+        return Err("the result is not where the operand was".into());
+    }
+    for operand in operands() {
         if inst.has(WRITES_EARLY) && results().any(|result| result.overlaps(operand)) {
             return Err("the result overlaps an operand".into());
         }

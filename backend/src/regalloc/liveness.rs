@@ -167,7 +167,8 @@ impl<'a> Liveness<'a> {
                 words -= calls_then.map_or(0, |_| width(vreg));
                 self.crosses_call.extend(calls_then.filter(|&then| then < calls).map(|_| vreg));
             }
-            if inst.has(CALLS) {
+            // Values move out of the way of a rare call only when it comes.
+            if inst.has(CALLS) && !data.is_rare {
                 calls += 1;
                 pressure = pressure.max(
                     words

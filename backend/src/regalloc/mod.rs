@@ -17,6 +17,8 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+pub use parallel_copy::order_moves;
+
 use crate::machine::{Bank, MFunction, RegOperand, RegSet, VReg};
 use minicc_mid::ir::Error;
 
@@ -27,7 +29,7 @@ pub struct RegisterFile {
     /// The lowest free one is taken first.
     pub allocatable: RegSet,
     pub call_clobbers: RegSet,
-    /// Not allocatable: it carries a word during a parallel copy.
+    /// Carries a word during a parallel copy. If it is allocatable and in use, another is found.
     pub scratch: u8,
 }
 

@@ -21,9 +21,11 @@ pub struct State<'a> {
     pub block: Block,
     pub position: Position,
     holder: [Option<VReg>; 256],
-    taken: RegSet,
+    pub taken: RegSet,
     /// Free, but wanted for the later parts of a value whose first parts have been placed.
     promised: RegSet,
+    /// Those of the current loop's parameters, whose next values will want them.
+    pub awaited: RegSet,
     home: SecondaryMap<VReg, Option<u8>>,
     /// The first spill word of each value that has ever been looked for in memory.
     pub spill_word: SecondaryMap<VReg, Option<u32>>,
@@ -43,6 +45,7 @@ impl<'a> State<'a> {
             holder: [None; 256],
             taken: RegSet::default(),
             promised: RegSet::default(),
+            awaited: RegSet::default(),
             home: table(func.classes.len()),
             spill_word: SecondaryMap::new(),
             spill_words: 0,
@@ -163,11 +166,12 @@ impl<'a> State<'a> {
                 self.promised | (self.span(tuple, first).collect::<RegSet>() - self.taken);
             first.checked_add(word)
         });
-        let hint = hint.filter(|&first| !self.promised.contains(first));
+        let spoken_for = self.promised | self.awaited;
+        let hint = hint.filter(|&first| !spoken_for.contains(first));
         let mut wishes = self.affinities.wishes(vreg).into_iter().chain([in_tuple, hint]).flatten();
         wishes
             .find(|&first| self.fits(vreg, first, &within))
-            .or_else(|| self.first_fit(vreg, within - self.promised))
+            .or_else(|| self.first_fit(vreg, within - spoken_for))
             .or_else(|| self.first_fit(vreg, within))
     }
 
@@ -186,6 +190,17 @@ impl<'a> State<'a> {
             holders.map(|holder| self.remoteness(holder)).min().unwrap_or(u64::MAX)
         };
         candidates.map(|first| (nearest(first), first)).max()
+    }
+
+    /// Gives `vreg` the registers from `first`, if they are free and no call would clobber it there.
+    pub fn try_occupy(&mut self, vreg: VReg, first: u8) -> bool {
+        let crosses_call = self.liveness.crosses_call.contains(vreg);
+        let clobbered = if crosses_call { self.file.call_clobbers } else { RegSet::default() };
+        let fits = self.fits(vreg, first, &(self.file.allocatable - self.taken - clobbered));
+        if fits {
+            self.occupy(vreg, first);
+        }
+        fits
     }
 
     /// Gives `vreg` registers, whatever has to go.

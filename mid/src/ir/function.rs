@@ -4,8 +4,8 @@
 //! to replace a value it makes that value an alias, and resolves all aliases once at its end.
 
 use super::{
-    Access, Align, Block, Callee, FastMath, Holds, Inst, Journal, Loc, Op, Pure, Signature, Slot,
-    Symbol, Terminator, Type, Value,
+    Access, Align, Block, FastMath, Holds, Inst, Journal, Loc, Op, Pure, Signature, Slot, Symbol,
+    Terminator, Type, Value,
 };
 use crate::table;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -381,10 +381,7 @@ impl Function {
 
     /// The symbol of each direct call.
     pub fn callees(&self) -> impl Iterator<Item = Symbol> {
-        self.instructions().filter_map(|value| match &self[value] {
-            Inst::Call(call) if let Callee::Direct(symbol) = call.callee => Some(symbol),
-            _ => None,
-        })
+        self.instructions().filter_map(|value| self[value].direct_callee())
     }
 
     /// The symbol of each operand that is an address.

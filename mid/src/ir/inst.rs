@@ -315,6 +315,13 @@ impl Inst {
         }
     }
 
+    pub fn direct_callee(&self) -> Option<Symbol> {
+        match self {
+            Inst::Call(call) if let Callee::Direct(symbol) = call.callee => Some(symbol),
+            _ => None,
+        }
+    }
+
     /// A constant lies in no block, and so is available everywhere.
     pub fn is_constant(&self) -> bool {
         matches!(self, Inst::Bits(_) | Inst::Symbol(_) | Inst::Slot(_))

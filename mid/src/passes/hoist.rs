@@ -11,14 +11,15 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 pub const MAX_WRITERS: usize = 32;
 /// Each loop looks at all its blocks, so one with loops nested this deeply inside is left alone.
 const MAX_HEIGHT: u32 = 4;
-/// Each hoisted value takes a register throughout the loop; for cheap ones, that stops paying.
-const MAX_CHEAP: usize = 8;
 
-pub fn run(func: &mut Function, globals: &Globals, is_cheap: IsCheap) {
+/// Each hoisted value takes a register throughout the loop, so only `max_cheap` cheap ones leave
+/// each. Without `globals`, loads stay.
+pub fn run(func: &mut Function, globals: Option<&Globals>, is_cheap: IsCheap, max_cheap: usize) {
     let Some(nest) = Nest::of(func) else { return };
-    let (aliases, rare) = (Aliases::new(func, &nest.cfg, globals), rare_blocks(func, &nest.cfg));
+    let aliases = globals.map(|globals| Aliases::new(func, &nest.cfg, globals));
+    let rare = rare_blocks(func, &nest.cfg);
     let headers: Vec<_> = nest.headers().rev().collect();
-    let mut hoister = Hoister { nest, aliases, rare, is_cheap };
+    let mut hoister = Hoister { nest, aliases, rare, is_cheap, max_cheap };
     let mut height: SecondaryMap<Block, u32> = SecondaryMap::new();
     for header in headers {
         if height[header] < MAX_HEIGHT {
@@ -32,7 +33,8 @@ pub fn run(func: &mut Function, globals: &Globals, is_cheap: IsCheap) {
 
 struct Hoister<'a> {
     nest: Nest,
-    aliases: Aliases<'a>,
+    aliases: Option<Aliases<'a>>,
+    max_cheap: usize,
     rare: EntitySet<Block>,
     is_cheap: IsCheap<'a>,
 }
@@ -44,7 +46,7 @@ impl Hoister<'_> {
         let writers: Vec<_> =
             all.filter(|&value| func[value].has_effect()).take(MAX_WRITERS + 1).collect();
         let mut sure = self.nest.sure_instructions(func, header).into_iter().peekable();
-        let mut cheap_left = MAX_CHEAP;
+        let mut cheap_left = self.max_cheap;
         for position in self.nest.loops.span(header) {
             let block = self.nest.loops.order()[position];
             let is_each_time = self.nest.runs_each_time(header, block);
@@ -57,8 +59,11 @@ impl Hoister<'_> {
                 let moves = (is_each_time || !self.rare.contains(block))
                     && func[value].operands().iter().all(is_invariant)
                     && match func[value] {
-                        // A user makes a comparison again, or adds a constant offset, for nothing.
+                        // A user makes a comparison again, renames a register or adds an offset for nothing.
                         Inst::Pure { op, .. } if op.is_int_comparison() => false,
+                        Inst::Pure {
+                            op: Op::Bitcast | Op::Trunc | Op::High | Op::Pair, ..
+                        } => true,
                         Inst::Pure { .. } if func.base_and_offset(value).0 != value => true,
                         _ if !is_each_time => false,
                         Inst::Pure { .. } if !(self.is_cheap)(func, value) => true,
@@ -82,10 +87,11 @@ impl Hoister<'_> {
         is_sure: bool,
         writers: &[Value],
     ) -> bool {
-        self.aliases.accessed(func, load).is_some_and(|(region, _)| {
+        let Some(aliases) = &self.aliases else { return false };
+        aliases.accessed(func, load).is_some_and(|(region, _)| {
             writers.len() <= MAX_WRITERS
-                && (is_sure || self.aliases.is_readable(func, region))
-                && !writers.iter().any(|&writer| self.aliases.may_change(func, writer, region))
+                && (is_sure || aliases.is_readable(func, region))
+                && !writers.iter().any(|&writer| aliases.may_change(func, writer, region))
         })
     }
 

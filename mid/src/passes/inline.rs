@@ -13,6 +13,8 @@ use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub any: usize,
+    /// If it is called from a loop.
+    pub hot: usize,
     pub hinted: usize,
     /// How much a caller may grow by functions that then disappear.
     pub only_call: usize,
@@ -20,12 +22,12 @@ pub struct Limits {
 
 impl Limits {
     /// Inlines only what must be.
-    pub const NONE: Limits = Limits { any: 0, hinted: 0, only_call: 0 };
+    pub const NONE: Limits = Limits { any: 0, hot: 0, hinted: 0, only_call: 0 };
     /// A body this small is about the size of the call.
-    pub const FOR_SIZE: Limits = Limits { any: 6, hinted: 10, only_call: 4000 };
-    pub const FOR_SPEED: Limits = Limits { any: 30, hinted: 120, only_call: 4000 };
+    pub const FOR_SIZE: Limits = Limits { any: 6, hot: 6, hinted: 10, only_call: 4000 };
+    pub const FOR_SPEED: Limits = Limits { any: 30, hot: 64, hinted: 120, only_call: 4000 };
     /// Where calls are dear, as on a GPU.
-    pub const EAGER: Limits = Limits { any: 1000, hinted: 1000, only_call: 20_000 };
+    pub const EAGER: Limits = Limits { any: 1000, hot: 1000, hinted: 1000, only_call: 20_000 };
 }
 
 /// A caller stops growing here, so that calls which double at each level cannot fill the memory.
@@ -56,6 +58,7 @@ pub fn run(module: &mut Module, limits: Limits, tidy: impl Fn(&mut Function)) {
         let limit = match func.inline {
             Inline::Always => usize::MAX,
             Inline::Hint => limits.hinted,
+            _ if func.blocks[Block::ENTRY].hints.heat == Heat::Hot => limits.hot,
             _ => limits.any,
         };
         chosen[func.symbol] = Some((index, size(func)))
@@ -265,5 +268,6 @@ fn copy_body(
         }
         func.blocks.push(data);
     }
+    func.blocks[copy_of(Block::ENTRY)].hints.heat = Heat::Usual;
     copy_of(Block::ENTRY)
 }

@@ -41,7 +41,7 @@ impl Fact {
     }
 }
 
-struct Facts {
+pub struct Facts {
     of: SecondaryMap<Value, Fact>,
     reached: EntitySet<Block>,
 }
@@ -50,14 +50,19 @@ pub fn run(func: &mut Function) {
     if func.blocks.values().skip(1).all(|block| block.params.is_empty()) {
         return;
     }
-    let cfg = Cfg::of(func);
-    let mut facts = Facts::at_start(func);
-    if (0..MAX_SWEEPS).any(|_| facts.sweep(func, &cfg)) {
-        facts.apply(func, &cfg);
-    }
+    Facts::of(func).into_iter().for_each(|facts| facts.apply(func));
 }
 
 impl Facts {
+    pub fn of(func: &Function) -> Option<Self> {
+        let (cfg, mut facts) = (Cfg::of(func), Facts::at_start(func));
+        (0..MAX_SWEEPS).any(|_| facts.sweep(func, &cfg)).then_some(facts)
+    }
+
+    pub fn possible_ones(&self, func: &Function, value: Value) -> u64 {
+        self.get(func, value).ones()
+    }
+
     fn at_start(func: &Function) -> Self {
         let mut this = Facts { of: table(func.value_count()), reached: EntitySet::new() };
         this.reached.insert(Block::ENTRY);
@@ -137,10 +142,10 @@ impl Facts {
         }
     }
 
-    fn apply(&self, func: &mut Function, cfg: &Cfg) {
+    fn apply(&self, func: &mut Function) {
         let mut replacements = Vec::new();
         let mut has_decided = false;
-        for &block in cfg.order().iter().filter(|&&block| self.reached.contains(block)) {
+        for block in self.reached.iter() {
             for index in 0..func.blocks[block].params.len() + func.blocks[block].insts.len() {
                 let value = func.blocks[block].values().nth(index).expect("it was counted");
                 let constant =

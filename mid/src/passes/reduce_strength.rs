@@ -53,9 +53,9 @@ pub fn run(func: &mut Function) {
             reducer.is_only_index(func, &uses, &groups, count.counter, count.condition)
         });
         if dying.is_none() {
-            groups.retain(|group| reducer.saves_work(func, group));
+            groups.retain(|group| reducer.saves_work(func, &uses, group));
         }
-        groups.iter().for_each(|group| reducer.add_pointer(func, group));
+        groups.iter().for_each(|group| reducer.add_pointer(func, &uses, group));
         if let Some(count) = dying {
             let trips = reducer.induction.trips(func, &nest, count);
             reducer.count_down(func, trips);
@@ -173,12 +173,18 @@ impl Reducer<'_> {
     }
 
     /// Beside a counter that stays, a pointer pays only if an addressing mode cannot do its job.
-    fn saves_work(&self, func: &Function, Group { walk, accesses }: &Group) -> bool {
+    fn saves_work(
+        &self,
+        func: &Function,
+        uses: &SecondaryMap<Value, u32>,
+        Group { walk, accesses }: &Group,
+    ) -> bool {
         let is_indexed =
             matches!(walk.terms[..], [Term { times: None, factor: 1 | 2 | 4 | 8, .. }])
-                && accesses
-                    .iter()
-                    .all(|&(access, _)| func.base_and_offset(func[access].operands()[0]).1 == 0);
+                && accesses.iter().all(|&(access, _)| {
+                    let address = func[access].operands()[0];
+                    func.base_and_offset(address).1 == 0 && uses[address] as usize <= accesses.len()
+                });
         let is_each_time = |&(access, _): &(Value, i64)| {
             self.nest.home[access]
                 .is_some_and(|home| self.nest.runs_each_time(self.induction.header, home))
@@ -186,27 +192,36 @@ impl Reducer<'_> {
         !is_indexed && accesses.iter().any(is_each_time)
     }
 
-    fn add_pointer(&self, func: &mut Function, Group { walk, accesses }: &Group) {
+    fn add_pointer(
+        &self,
+        func: &mut Function,
+        uses: &SecondaryMap<Value, u32>,
+        Group { walk, accesses }: &Group,
+    ) {
         let ty = func.pointer;
-        let origin = accesses.iter().map(|it| it.1).min().unwrap_or(0);
+        let mut origin = accesses.iter().map(|it| it.1).min().unwrap_or(0);
         let before = &mut self.induction.before(func);
         let zero = before.func.bits(ty, 0);
         let root = self.counter(walk.root).map_or((walk.root, zero), |it| (it.start, it.step));
-        let (mut offset, mut step) = (before.func.bits(ty, origin as u64), root.1);
+        let (mut offset, mut step) = (zero, root.1);
         for term in &walk.terms {
             let counter = self.counter(term.value);
             offset = add_product(before, offset, counter.map_or(term.value, |it| it.start), term);
             step = counter.map_or(step, |it| add_product(before, step, it.step, term));
         }
+        // An address that outlives its iteration should be the pointer's next value, not its old one.
+        let is_kept =
+            |it: &(Value, i64)| uses[before.func[it.0].operands()[0]] as usize > accesses.len();
+        if let Some(step) = before.func.as_bits(step).filter(|_| accesses.iter().any(is_kept)) {
+            origin = origin.wrapping_sub(ty.sign_extend(step));
+        }
+        let offset = before.plus(offset, origin);
         let start = before.op(Op::PtrAdd, ty, &[root.0, offset]);
         let (pointer, _) = self.add_counter(func, Op::PtrAdd, start, step);
         for &(access, offset) in accesses {
             let distance = func.bits(ty, offset.wrapping_sub(origin) as u64);
-            let address = Pure::new(Op::PtrAdd, FastMath::empty(), &[pointer, distance]);
-            let address = func.create(address.into(), ty, func.loc(access));
-            // An offset becomes part of the access, so it does not matter where it is computed.
-            func.blocks[self.induction.header].insts.insert(0, address);
-            func[access].operands_mut()[0] = address;
+            let address = func[access].operands()[0];
+            func[address] = Pure::new(Op::PtrAdd, FastMath::empty(), &[pointer, distance]).into();
         }
     }
 

@@ -71,15 +71,16 @@ impl Sinker {
                     .next()
                     .is_none_or(|header| self.loops.contains(header, block))
         };
+        let is_increment = func.as_pure(value).is_some_and(|Pure { op, args, .. }| {
+            matches!(op, Op::IAdd | Op::PtrAdd) && func[args[0]] == Inst::Param
+        });
         // Leaving a loop, an increment would keep its counter's old value alive beside the new one.
-        let stays_in_loop = |&to: &Block| {
-            self.loops.left_by(block, to).next().is_none()
-                || !func[value].operands().iter().any(|&operand| func[operand] == Inst::Param)
+        // Within the loop, the later it comes the likelier that they can share a register.
+        let is_better = |to: &Block| match is_increment {
+            true => self.loops.around(*to).next() == self.loops.around(block).next(),
+            false => is_arm(to),
         };
         let below = self.ancestors(self.needed_in[value]?);
-        below
-            .take_while(|&it| it != block && self.dominators.dominates(block, it))
-            .filter(stays_in_loop)
-            .find(is_arm)
+        below.take_while(|&it| it != block && self.dominators.dominates(block, it)).find(is_better)
     }
 }

@@ -82,7 +82,7 @@ fn of_operand(func: &Function, value: Value, index: usize, bits: u64) -> u64 {
         Op::Select if index > 0 => bits,
         Op::SExt => bits | sign_if(bits > ty.mask()),
         // Carries only go upward.
-        Op::IAdd | Op::ISub | Op::IMul => u64::MAX >> bits.leading_zeros(),
+        Op::IAdd | Op::ISub | Op::IMul | Op::AddC | Op::SubB => u64::MAX >> bits.leading_zeros(),
         Op::Shl if let Some(amount) = amount() => bits >> amount,
         Op::LShr if let Some(amount) = amount() => bits << amount,
         Op::AShr if let Some(amount) = amount() => {

@@ -27,6 +27,14 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost) {
             && let Some(size) = loop_size(func, &nest, header, cost)
         {
             let copies = match nest.unroll_hint(func, header) {
+                // A loop with other exits mostly takes one early.
+                None if nest
+                    .blocks(header)
+                    .iter()
+                    .any(|&it| it != induction.latch && nest.leaves(header, it)) =>
+                {
+                    1
+                }
                 None | Some(Hints::UNROLL_FULLY) => MAX_COPIES.min(limit / size),
                 Some(copies) => usize::from(copies).min(REQUESTED_LIMIT / size),
             };

@@ -3,6 +3,7 @@
 //! With `MINICC_THOROUGH=1` each routine gets ten million cases instead of a sample, and the
 //! narrowing of float to 16 bits and the arithmetic of half get all 2^32.
 
+mod inlined;
 mod reference;
 
 use crate::harness::{ARM, Harness, Outcome, Workspace, output, switch};
@@ -30,16 +31,27 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
             .trial(format!("routines/{name}"), ARM, move |workspace| verify(workspace, &routines))
     };
     let mut trials: Vec<_> = reference::families().map(family).into();
+    trials.push(harness.trial("routines/inlined", ARM, |workspace| {
+        verify(workspace, &inlined::build(workspace)?)
+    }));
     trials.push(harness.trial(
         "routines/symbols",
         &["arm-linux-gnueabi-gcc", "arm-none-eabi-gcc"],
         check_symbols,
     ));
-    let operations: [(_, HostOperation); _] =
-        [("hadd", |a, b| a + b), ("hmul", |a, b| a * b), ("hdiv", |a, b| a / b)];
+    let operations: [(_, HostOperation); _] = [
+        ("__minicc_hadd", |a, b| a + b),
+        ("__minicc_hmul", |a, b| a * b),
+        ("__minicc_hdiv", |a, b| a / b),
+        ("inline_hadd", |a, b| a + b),
+        ("inline_hmul", |a, b| a * b),
+    ];
     trials.extend(operations.map(|(name, operation)| {
         harness.trial(format!("routines/pairs/{name}"), ARM, move |workspace| {
-            verify_pairs(workspace, &format!("__minicc_{name}"), operation)
+            if name.starts_with("inline") {
+                inlined::build(workspace)?;
+            }
+            verify_pairs(workspace, name, operation)
         })
     }));
     trials
@@ -52,7 +64,8 @@ fn build_caller<'a>(workspace: &Workspace, names: impl Iterator<Item = &'a str>)
     let build =
         "arm-linux-gnueabi-gcc -O2 -fno-builtin -static -march=armv7ve -mthumb caller.c -o caller";
     let archive = workspace.run("minicc -print-libgcc-file-name")?;
-    output(workspace.command(build.split(' ')).arg(archive.trim())).map(drop)
+    let inlined = Some(workspace.path("inlined.o")).filter(|object| object.exists());
+    output(workspace.command(build.split(' ')).args(inlined).arg(archive.trim())).map(drop)
 }
 
 fn verify(workspace: &Workspace, routines: &[Routine]) -> Outcome {
@@ -98,6 +111,19 @@ fn operands(rng: &mut Rng, kinds: &[Value]) -> [u64; 3] {
             Value::Integer(width) => rng.awkward_integer(width),
             Value::ShiftCount => rng.below(64).into(),
         };
+    }
+    // The common paths are for numbers of moderate size, and a sum's for two that are not far apart.
+    if let Value::Float(format) = kinds[0]
+        && rng.one_in(2)
+    {
+        let reach = rng.pick(&[1, 4, 32]).min(format.bias() - 1);
+        for value in &mut values[..kinds.len()] {
+            let exponent = (format.bias() + rng.between(-reach..=reach)) as u64;
+            let fraction = if rng.one_in(2) { *value } else { rng.awkward_integer(64) };
+            *value = *value & format.sign()
+                | exponent << format.fraction_bits
+                | fraction & mask(format.fraction_bits);
+        }
     }
     // Independent operands rarely cancel, or have a nearly exact quotient or root.
     if let Value::Float(format) = kinds[0]

@@ -34,7 +34,7 @@ pub enum Answer {
     Flags,
 }
 
-fn routine<const N: usize>(
+pub fn routine<const N: usize>(
     names: &str,
     operands: [Value; N],
     result: Answer,
@@ -50,15 +50,15 @@ fn routine<const N: usize>(
     }
 }
 
-fn format<F: Float>() -> Format {
+pub fn format<F: Float>() -> Format {
     Format { width: F::BITS as u32, fraction_bits: F::PRECISION as u32 - 1 }
 }
 
-fn number<F: Float>(bits: u64) -> F {
+pub fn number<F: Float>(bits: u64) -> F {
     F::from_bits(bits.into())
 }
 
-fn arithmetic<F: Float + 'static, const N: usize>(
+pub fn arithmetic<F: Float + 'static, const N: usize>(
     names: &str,
     operation: fn([F; N]) -> F,
 ) -> Routine {
@@ -70,7 +70,7 @@ fn fma<F: Float + 'static>(name: &str) -> Routine {
     arithmetic(name, |[a, b, c]: [F; 3]| a.mul_add(b, c).value)
 }
 
-fn comparison<F: Float>(
+pub fn comparison<F: Float>(
     names: &str,
     result: Answer,
     verdict: fn(Option<Ordering>) -> i32,
@@ -80,7 +80,7 @@ fn comparison<F: Float>(
     routine(names, [Value::Float(format::<F>()); 2], result, reference)
 }
 
-fn conversion<F: FloatConvert<T>, T: Float>(names: &str) -> Routine {
+pub fn conversion<F: FloatConvert<T>, T: Float>(names: &str) -> Routine {
     let reference = |[x]: [u64; 1]| Some(number::<F>(x).convert(&mut false).value.to_bits());
     routine(names, [Value::Float(format::<F>())], Answer::Float(format::<T>()), reference)
 }

@@ -50,6 +50,7 @@ const FUNCTION_PROPERTIES: &[Property<MFunction>] = properties! {
 };
 
 const BLOCK_PROPERTIES: &[Property<MBlock>] = properties! {
+    "rare" is_rare,
     "lanes_wait" lanes_wait,
     "lanes_leave_loop" lanes_leave_loop,
 };

@@ -1,0 +1,237 @@
+//! Soft float that the optimizer can see into.
+//!
+//! In a loop, or in a function that a loop calls, the common path of a float operation becomes
+//! integer instructions, with the same bits as the library's. For anything else it branches to a
+//! rare block, which calls the library. The optimizer then folds what depends on constant operands,
+//! shares what operations have in common, and hoists what depends on invariant ones.
+//!
+//! With fast-math, a run of operations goes further, and keeps its values [`unpacked`].
+
+mod code;
+mod double;
+mod format;
+mod half;
+mod single;
+mod unpacked;
+mod webs;
+
+use code::{Code, Label, Word};
+use cranelift_entity::SecondaryMap;
+use format::{Format, bits_of, float_of, or_else};
+use minicc_mid::analysis::{Cfg, Dominators, Loops, rare_blocks};
+use minicc_mid::fold;
+use minicc_mid::ir::*;
+
+/// Each takes about a hundred bytes, so a function gets no more, the most often run first.
+const MAX_INLINED: usize = 128;
+/// Deeper loops are taken to run no more often than this deep.
+const MAX_DEPTH: usize = 4;
+
+/// How an operation is done inline.
+#[derive(Clone, Copy)]
+enum Path {
+    Add,
+    Multiply,
+    /// Of `f32` operands that were these halves.
+    MultiplyHalves([Value; 2]),
+    /// Multiplies the first operand by this power of two.
+    Scale(i64),
+    Widen,
+    Narrow,
+    Compare,
+}
+
+/// With `promote_half`, halves are left to be computed through `f32`. Tells whether anything changed.
+pub fn run(func: &mut Function, promote_half: bool) -> bool {
+    let is_allowed = |func: &Function, value| {
+        !promote_half
+            || !func[value].operands().iter().chain([&value]).any(|&it| func.ty(it) == Type::F16)
+    };
+    if !func.instructions().any(|value| func.as_pure(value).is_some_and(|pure| pure.op.is_float()))
+    {
+        return false;
+    }
+    let has_unpacked = webs::unpack(func, &is_allowed);
+    if has_unpacked {
+        minicc_mid::passes::dead_code::run(func);
+    }
+    let paths = choose(func, &is_allowed);
+    if paths.is_empty() {
+        return has_unpacked;
+    }
+    Code::edit(func, |code| {
+        let mut results = Vec::new();
+        let blocks = code.func().blocks.keys();
+        for block in blocks {
+            let (insts, terminator) = code.reopen(block);
+            for value in insts {
+                match paths[value] {
+                    Some(path) => results.push((value, expand(code, value, path))),
+                    None => code.keep(value),
+                }
+            }
+            code.close(terminator);
+        }
+        results.into_iter().for_each(|(old, new)| code.func().replace(old, new));
+    });
+    func.resolve_aliases();
+    true
+}
+
+/// A guess at how often each block runs. It is zero where speed is not worth any size.
+fn weights(func: &Function, cfg: &Cfg, loops: &Loops) -> SecondaryMap<Block, i64> {
+    let (rare, is_hot) =
+        (rare_blocks(func, cfg), func.blocks[Block::ENTRY].hints.heat == Heat::Hot);
+    let weight = |block| match loops.around(block).take(MAX_DEPTH).count() {
+        _ if rare.contains(block) => 0,
+        0 => is_hot.into(),
+        depth => 1 << (3 * depth),
+    };
+    cfg.order().iter().map(|&block| (block, weight(block))).collect()
+}
+
+fn choose(
+    func: &Function,
+    is_allowed: &dyn Fn(&Function, Value) -> bool,
+) -> SecondaryMap<Value, Option<Path>> {
+    let cfg = Cfg::of(func);
+    let weights = weights(func, &cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
+    let mut chosen = Vec::new();
+    for &block in cfg.order().iter().filter(|&&block| weights[block] > 0) {
+        let insts = func.blocks[block].insts.iter().filter(|&&value| is_allowed(func, value));
+        chosen.extend(insts.filter_map(|&value| Some((weights[block], value, path(func, value)?))));
+    }
+    // A widening that only such products use will be dead.
+    let mut uses = if chosen.is_empty() { SecondaryMap::new() } else { func.use_counts() };
+    for &(_, value, _) in chosen.iter().filter(|it| matches!(it.2, Path::MultiplyHalves(_))) {
+        func[value].operands().iter().for_each(|&operand| uses[operand] -= 1);
+    }
+    chosen.retain(|it| uses[it.1] > 0);
+    chosen.sort_by_key(|it| -it.0);
+    for (rank, &(_, value, _)) in chosen.iter().enumerate() {
+        let (verdict, outcome) = match rank < MAX_INLINED {
+            true => (Verdict::Applied, "its common path is inline"),
+            false => (Verdict::Missed, "left as a call: the function has grown enough"),
+        };
+        func.remark(verdict, "inline-float", func.loc(value), || outcome.into());
+    }
+    chosen.into_iter().take(MAX_INLINED).map(|(_, value, path)| (value, Some(path))).collect()
+}
+
+fn path(func: &Function, value: Value) -> Option<Path> {
+    let Pure { op, args: [a, b, _], .. } = func.as_pure(value)?;
+    let (ty, from) = (func.ty(value), func.ty(a));
+    let half =
+        |single| Some(func.as_op(single, Op::FExt)?[0]).filter(|&it| func.ty(it) == Type::F16);
+    Some(match (op, from) {
+        (Op::FAdd, _) if a == b => Path::Scale(1),
+        (Op::FMul, _)
+            if let Some(power) = func.as_bits(b).and_then(|bits| power_of_two(ty, bits)) =>
+        {
+            Path::Scale(power)
+        }
+        (_, Type::BF16) => return None,
+        (Op::FAdd | Op::FSub, _) => Path::Add,
+        (Op::FMul, Type::F32) if let (Some(a), Some(b)) = (half(a), half(b)) => {
+            Path::MultiplyHalves([a, b])
+        }
+        (Op::FMul, _) => Path::Multiply,
+        (Op::FExt, Type::F16) if ty == Type::F32 => Path::Widen,
+        (Op::FTrunc, Type::F32) if ty == Type::F16 => Path::Narrow,
+        // The rules of `float-shortcuts` do better with a constant.
+        (Op::FEq | Op::FLt | Op::FLe, Type::F16 | Type::F32)
+            if func.as_bits(a).or(func.as_bits(b)).is_none() =>
+        {
+            Path::Compare
+        }
+        _ => return None,
+    })
+}
+
+/// Which power of two a normal float is.
+fn power_of_two(ty: Type, bits: u64) -> Option<i64> {
+    let infinity = fold::infinity(ty);
+    (bits & !infinity == 0 && ![0, infinity].contains(&bits))
+        .then(|| fold::exponent(ty, bits).into())
+}
+
+fn expand(code: &Code, value: Value, path: Path) -> Value {
+    let (pure, ty, loc) = {
+        let func = code.func();
+        (func.as_pure(value).expect("it has a path"), func.ty(value), func.loc(value))
+    };
+    code.loc.set(loc);
+    let [a, b, _] = pure.args.map(|arg| code.word(arg));
+    let result = match path {
+        Path::Compare => {
+            let may_be_nan = !pure.flags.contains(FastMath::NNAN);
+            single::compare(Format::of(a.ty()), pure.op, [a, b].map(bits_of), may_be_nan)
+        }
+        _ if ty == Type::F64 => expand_double(pure, [a, b], path),
+        _ => float_of(expand_word(pure.op, ty, [a, b], path), ty),
+    };
+    result.value
+}
+
+fn expand_word<'c>(op: Op, ty: Type, [a, b]: [Word<'c>; 2], path: Path) -> Word<'c> {
+    let (code, from) = (a.code, a.ty());
+    let unary = |common: &dyn Fn(Word<'c>, Label<1>) -> Word<'c>,
+                 rare: &dyn Fn(Word<'c>) -> Word<'c>| {
+        or_else(
+            code,
+            |give_up| [common(bits_of(a), give_up)],
+            |[a]| [bits_of(rare(float_of(a, from)))],
+        )[0]
+    };
+    let binary =
+        |common: fn(Word<'c>, Word<'c>, Label<2>) -> Word<'c>, op, [a, b]: [Word<'c>; 2], from| {
+            let float = |word| {
+                if from == ty { float_of(word, ty) } else { float_of(word, from).to(Op::FExt, ty) }
+            };
+            let rare = |words: [Word<'c>; 2]| [bits_of(code.op(op, ty, words.map(float)))];
+            or_else(code, |give_up| [common(a, b, give_up)], rare)[0]
+        };
+    let is_half = ty == Type::F16;
+    match path {
+        Path::Add => {
+            let b = bits_of(b) ^ if op == Op::FSub { Format::of(ty).sign() } else { 0 };
+            binary(if is_half { half::add } else { single::add }, Op::FAdd, [bits_of(a), b], ty)
+        }
+        Path::Multiply => binary(
+            if is_half { half::multiply } else { single::multiply },
+            op,
+            [a, b].map(bits_of),
+            ty,
+        ),
+        Path::MultiplyHalves(halves) => {
+            binary(half::multiply_wide, op, halves.map(|it| bits_of(code.word(it))), Type::F16)
+        }
+        Path::Scale(power) => {
+            unary(&|a, give_up| single::scale(Format::of(ty), a, power, give_up), &|a| {
+                a.with(op, b)
+            })
+        }
+        Path::Widen => unary(&half::widen, &|a| a.to(op, ty)),
+        _ => unary(&half::narrow, &|a| a.to(op, ty)),
+    }
+}
+
+fn expand_double<'c>(pure: Pure, [a, b]: [Word<'c>; 2], path: Path) -> Word<'c> {
+    let words = |double: Word<'c>| double.to(Op::Bitcast, Type::I64).halves();
+    let double = |[low, high]: [Word<'c>; 2]| low.under(high).to(Op::Bitcast, Type::F64);
+    let ([a_low, a_high], [b_low, b_high], format) = (words(a), words(b), Format::of(Type::F64));
+    let (common, op): (fn(_, _) -> _, _) = match path {
+        Path::Scale(power) => {
+            let common = |give_up| [a_low, single::scale(format, a_high, power, give_up)];
+            return double(or_else(a.code, common, |_| words(a.with(pure.op, b))));
+        }
+        Path::Add => (double::add, Op::FAdd),
+        _ if pure.flags.is_all() => (double::multiply_relaxed, Op::FMul),
+        _ => (double::multiply, Op::FMul),
+    };
+    let b_high = b_high ^ if pure.op == Op::FSub { format.sign() } else { 0 };
+    let rare = |[a_low, a_high, b_low, b_high]: [Word<'c>; 4]| {
+        words(double([a_low, a_high]).with(op, double([b_low, b_high])))
+    };
+    double(or_else(a.code, |give_up| common([a_low, a_high, b_low, b_high], give_up), rare))
+}
