@@ -5,9 +5,9 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 packages=(
-    autoconf build-essential cmake csmith gcc-arm-linux-gnueabi gcc-arm-none-eabi gdb-multiarch
-    libc6-dev-armel-cross libcsmith-dev libnewlib-arm-none-eabi meson ninja-build python3-venv
-    qemu-system-arm qemu-user z3
+    autoconf build-essential chromium cmake csmith gcc-arm-linux-gnueabi gcc-arm-none-eabi
+    gdb-multiarch libc6-dev-armel-cross libcsmith-dev libnewlib-arm-none-eabi meson ninja-build
+    python3-venv qemu-system-arm qemu-user z3
 )
 preferred_llvm=22
 oldest_llvm=17 # The first that knows gfx942.

@@ -32,21 +32,32 @@ pub fn optimize(mut module: Module, settings: &Settings) -> Result<Module, Error
 /// The assembly.
 pub fn compile(mut module: Module, settings: &Settings) -> Result<String, Error> {
     run_on_ir(&mut module, &enabled(&ALL_ON_IR, settings), settings)?;
-    if let Target::Nvptx(architecture) = settings.target {
-        return measure("emit", || ptx::write(&module, architecture, settings));
+    if settings.target.is_nvptx() {
+        return emit(&module, &[], settings);
     }
     let (select, passes) = (selector(&module, settings), enabled(&[MACHINE], settings));
     let functions = threads(&module, settings).map(module.functions.iter(), |func| {
         let mut func = measure(SELECT, || select(func))?;
         passes.iter().try_for_each(|pass| run_on_machine(pass, &mut func, settings)).map(|()| func)
     });
-    Ok(emit(&module, &functions.into_iter().collect::<Result<Vec<_>, _>>()?, settings))
+    emit(&module, &functions.into_iter().collect::<Result<Vec<_>, _>>()?, settings)
 }
 
-pub(crate) fn emit(module: &Module, functions: &[MFunction], settings: &Settings) -> String {
-    let write = if settings.target.is_gpu() { amdgcn::emit::write } else { arm::emit::write };
+/// PTX is written straight from the IR, and has no machine functions.
+pub(crate) fn emit(
+    module: &Module,
+    functions: &[MFunction],
+    settings: &Settings,
+) -> Result<String, Error> {
+    let write = match settings.target {
+        Target::Nvptx(architecture) => {
+            return measure("emit", || ptx::write(module, architecture, settings));
+        }
+        target if target.is_gpu() => amdgcn::emit::write,
+        _ => arm::emit::write,
+    };
     let assembly = std::fmt::from_fn(|f| write(f, &Elf::new(module, settings), functions));
-    measure("emit", || assembly.to_string())
+    Ok(measure("emit", || assembly.to_string()))
 }
 
 fn run_on_ir(

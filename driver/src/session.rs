@@ -180,7 +180,15 @@ impl Session {
         settings.verify_each = passes.verify_each;
         settings.threads = self.features.threads;
         settings.disabled_passes = self.cli.study.disable_pass.clone();
-        if self.cli.study.are_given() { self.schedule().map(drop) } else { Ok(()) }
+        let study = &self.cli.study;
+        let names_one_file = study.explain.is_some() || !study.draw.is_empty();
+        if names_one_file && self.files().filter(|(_, language)| language.is_compiled()).count() > 1
+        {
+            return Err(
+                "--explain and -draw show one input; compile that one by itself, with -c".into()
+            );
+        }
+        if study.are_given() { self.schedule().map(drop) } else { Ok(()) }
     }
 
     /// Made only if it is needed, so that an ordinary compilation starts no later.

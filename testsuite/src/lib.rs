@@ -12,6 +12,7 @@ mod lit;
 pub mod random;
 mod runtime;
 mod source_forms;
+mod study;
 mod update;
 
 use harness::{FindTool, Harness};
@@ -35,6 +36,7 @@ pub fn main(minicc: &Path, find_tool: FindTool) -> ExitCode {
         limits::trials,
         generate::trials,
         kernels::trials,
+        study::trials,
     ]
     .iter()
     .flat_map(|trials| trials(&harness))

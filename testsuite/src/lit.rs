@@ -19,7 +19,7 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
     tests.map(|path| trial(harness, path)).collect()
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let listing =
         fs::read_dir(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
     let mut paths: Vec<_> = listing.map(|entry| entry.expect("a directory entry").path()).collect();

@@ -96,12 +96,10 @@ impl Code {
         self.machine.as_ref().map(|machine| &machine.step)
     }
 
-    /// Only for code that has been through all the steps.
-    pub fn assembly(&self, settings: &Settings) -> Result<Option<String>, Error> {
-        if let crate::Target::Nvptx(architecture) = settings.target {
-            return crate::ptx::write(&self.module, architecture, settings).map(Some);
-        }
-        Ok(self.machine.as_ref().map(|it| pipeline::emit(&self.module, &it.functions, settings)))
+    /// The code must have been through all the steps.
+    pub fn assembly(&self, settings: &Settings) -> Result<String, Error> {
+        let functions = self.machine.as_ref().map_or(&[][..], |machine| &machine.functions);
+        pipeline::emit(&self.module, functions, settings)
     }
 
     pub fn keep_journal(&mut self, journal: Option<Arc<Journal>>) {
@@ -202,6 +200,7 @@ impl Code {
                 )?;
             }
         }
+        super::locations::restore(&mut new, reply, base, self, settings);
         new.keep_journal(self.journal.take());
         *self = new;
         Ok(())

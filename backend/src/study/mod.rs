@@ -5,6 +5,7 @@
 //! fast as it can.
 
 mod code;
+mod locations;
 mod ranges;
 mod steps;
 mod view;

@@ -3,7 +3,6 @@
 
 use super::code::Code;
 use super::ranges::{LiveRange, live_ranges};
-use super::steps::{Step, Work};
 use crate::Settings;
 use crate::amdgcn::uniformity::Uniformity;
 use crate::assembly::{END_NOTE, NOTE};
@@ -19,8 +18,6 @@ pub struct View<'a> {
     pub renamings: Vec<(String, String)>,
     /// Where each value came from, even one whose line does not say.
     pub origins: Vec<(String, Loc)>,
-    /// Just after selection for a GPU: each value of the IR, and whether lanes may disagree on it.
-    pub divergence: Vec<(String, bool)>,
     /// Just after allocation.
     pub ranges: Vec<LiveRange>,
 }
@@ -30,7 +27,6 @@ impl Code {
         let symbols = &self.module.symbols;
         self.module.functions.iter().enumerate().map(move |(index, func)| {
             let name = &symbols[func.symbol].name;
-            let (divergence, ranges) = Default::default();
             let Some(code) = &self.machine else {
                 let params = func.blocks.values().flat_map(|block| &block.params);
                 let origins = params.map(|&param| (param.to_string(), func.loc(param))).collect();
@@ -40,8 +36,7 @@ impl Code {
                     listing,
                     renamings: aliases(func),
                     origins,
-                    divergence,
-                    ranges,
+                    ranges: Vec::new(),
                 };
             };
             let (selected, dialect) = (&code.functions[index], settings.target.dialect());
@@ -53,20 +48,32 @@ impl Code {
                 name,
                 renamings: renamings.collect(),
                 origins: Vec::new(),
-                divergence: divergent_values(func, &code.step, settings),
-                ranges: file.map_or(ranges, |file| live_ranges(selected, &file, &listing, dialect)),
+
+                ranges: file
+                    .map_or(Vec::new(), |file| live_ranges(selected, &file, &listing, dialect)),
                 listing,
             }
+        })
+    }
+
+    /// For a GPU, once the IR is final: each function's values, and whether lanes may disagree on each.
+    pub fn divergence(
+        &self,
+        settings: &Settings,
+    ) -> impl Iterator<Item = (&str, Vec<(String, bool)>)> {
+        self.module.functions.iter().filter(|_| settings.target.is_gpu()).map(|func| {
+            let uniformity = Uniformity::new(func);
+            let values = func.blocks.values().flat_map(|block| block.values());
+            let values = values.map(|value| (value.to_string(), uniformity.is_vector(value)));
+            (self.module.symbols[func.symbol].name.as_str(), values.collect())
         })
     }
 
     /// Each function's assembly, without its directives. A line's `uses` are the virtual registers
     /// behind its real ones, in order, with an empty name where there is none.
     pub fn assembly_views(&self, settings: &Settings) -> Vec<(&str, Vec<Line>)> {
-        let noted = self
-            .assembly(&Settings { note_origins: true, ..settings.clone() })
-            .unwrap_or_default()
-            .unwrap_or_default();
+        let noted =
+            self.assembly(&Settings { note_origins: true, ..settings.clone() }).unwrap_or_default();
         let names =
             self.module.functions.iter().map(|func| self.module.symbols[func.symbol].name.as_str());
         names.zip(noted.split(END_NOTE).map(noted_lines)).collect()
@@ -101,13 +108,4 @@ fn aliases(func: &Function) -> Vec<(String, String)> {
         _ => None,
     });
     pairs.map(|(old, new)| (old.to_string(), new.to_string())).collect()
-}
-
-fn divergent_values(func: &Function, step: &Step, settings: &Settings) -> Vec<(String, bool)> {
-    if !settings.target.is_gpu() || !matches!(step.work, Work::Select) {
-        return Vec::new();
-    }
-    let uniformity = Uniformity::new(func);
-    let values = func.blocks.values().flat_map(|block| block.values());
-    values.map(|value| (value.to_string(), uniformity.is_vector(value))).collect()
 }

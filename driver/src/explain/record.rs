@@ -17,6 +17,7 @@ pub struct Recorder {
     by_name: FxHashMap<String, usize>,
     /// How many times the code has been read back from text, which numbers its values afresh.
     era: u32,
+    knows_divergence: bool,
 }
 
 /// A `Loc` until `find_places` makes it the number of a place.
@@ -59,7 +60,8 @@ pub(super) struct Stage {
     /// It is here only for its remarks.
     is_unchanged: bool,
     remarks: Vec<Remark>,
-    ranges: Vec<serde_json::Value>,
+    /// The fields of each `LiveRange`, in order. A large function has very many.
+    ranges: Vec<(String, String, usize, usize)>,
 }
 
 #[derive(Serialize)]
@@ -105,9 +107,25 @@ impl Recorder {
             let era = self.era;
             self.function(view.name).add_stage(stage, view, era);
         }
+        if code.machine_step().is_some() {
+            self.note_divergence(code, settings);
+        }
+    }
+
+    /// The IR is final from selection on, or else when it is emitted.
+    fn note_divergence(&mut self, code: &Code, settings: &Settings) {
+        if std::mem::replace(&mut self.knows_divergence, true) {
+            return;
+        }
+        let era = self.era;
+        for (name, values) in code.divergence(settings) {
+            self.function(name).divergence =
+                values.into_iter().map(|(value, is)| (format!("{era} {value}"), is)).collect();
+        }
     }
 
     pub fn after_emitting(&mut self, code: &Code, settings: &Settings) {
+        self.note_divergence(code, settings);
         let era = self.era;
         for (name, lines) in code.assembly_views(settings) {
             let function = self.function(name);
@@ -162,7 +180,7 @@ impl Function {
             .collect();
         stage.is_unchanged = self.stages.last().is_some_and(|last| last.rows == stage.rows);
         let dated = |name| format!("{era} {name}");
-        self.divergence.extend(view.divergence.into_iter().map(|(name, is)| (dated(name), is)));
+
         if stage.is_unchanged && stage.remarks.is_empty() {
             return;
         }
@@ -170,7 +188,7 @@ impl Function {
         self.renamings.insert((era, machine), renamings.collect());
         self.origins.extend(view.origins.into_iter().map(|(name, loc)| (dated(name), Some(loc.0))));
         let ranges = view.ranges.into_iter();
-        stage.ranges = ranges.map(|it| serde_json::json!({"place": it.place, "value": it.value, "first": it.first, "last": it.last})).collect();
+        stage.ranges = ranges.map(|it| (it.place, it.value, it.first, it.last)).collect();
         self.stages.push(stage);
     }
 

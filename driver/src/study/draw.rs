@@ -141,12 +141,12 @@ impl Graph {
             let shape = ShapeKind::new_box(&lines.join("\n"));
             let Point { x, y } =
                 get_shape_size(Orientation::LeftToRight, &shape, look.font_size, false);
-            // The library allows each character a square, and they are narrower.
+            // The library allows each character a square, and a monospaced one is narrower.
             graph.add_node(Element::create(
                 shape,
                 look.clone(),
                 Orientation::LeftToRight,
-                Point::new(0.55 * x + 16.0, y + 6.0),
+                Point::new(0.61 * x + 16.0, y + 6.0),
             ))
         };
         let handles: Vec<_> = self.nodes.iter().map(add).collect();
@@ -159,6 +159,16 @@ impl Graph {
         }
         let mut writer = SVGWriter::new();
         graph.do_it(false, false, false, &mut writer);
-        writer.finalize()
+        // The library's own heading has no background, and leaves a tall margin below long labels.
+        let corners = || graph.iter_nodes().map(|node| graph.pos(node).bbox(true).1);
+        let (width, height) = (
+            corners().fold(0.0, |most, it| it.x.max(most)),
+            corners().fold(0.0, |most, it| it.y.max(most)),
+        );
+        let drawing = writer.finalize().replacen("Times, serif", "monospace", 1);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" style=\"background: white\">\n{}",
+            drawing.split_once('\n').unwrap_or_default().1
+        )
     }
 }

@@ -64,8 +64,7 @@ pub fn run(unit: &mut Unit, mut code: Code, goal: Goal) -> Result<Outcome> {
     let assembly = emits
         .then(|| parts::blaming(is_foreign.then_some("emit"), || code.assembly(settings)))
         .transpose()
-        .map_err(|error| unit.report(error))?
-        .flatten();
+        .map_err(|error| unit.report(error))?;
 
     let mut outputs = options
         .draw

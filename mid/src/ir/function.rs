@@ -282,6 +282,13 @@ impl Function {
         self.locs[value]
     }
 
+    /// Those of all values and terminators.
+    pub fn locs_mut(&mut self) -> impl Iterator<Item = &mut Loc> {
+        self.locs
+            .values_mut()
+            .chain(self.blocks.values_mut().map(|block| &mut block.terminator.loc))
+    }
+
     pub fn as_bits(&self, value: Value) -> Option<u64> {
         match self[value] {
             Inst::Bits(bits) => Some(bits),

@@ -51,7 +51,7 @@ fn expect(workspace: &Workspace, line: &str, expected: &str) -> Outcome {
     compare(line, &workspace.run(line)?, expected)
 }
 
-fn compare(line: &str, printed: &str, expected: &str) -> Outcome {
+pub fn compare(line: &str, printed: &str, expected: &str) -> Outcome {
     if printed == expected {
         return Ok(());
     }

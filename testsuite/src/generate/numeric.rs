@@ -52,14 +52,14 @@ fn check_levels(workspace: &Workspace, seed: u64, target: &str) -> Outcome {
 }
 
 /// Writes the program as `x.c`, and returns what it must print.
-fn judge(workspace: &Workspace, seed: u64) -> Outcome<String> {
+pub fn judge(workspace: &Workspace, seed: u64) -> Outcome<String> {
     workspace.write("x.c", program(seed))?;
     // This pass looks inside no function, and naming it keeps all the others from running.
     workspace.run("minicc -w -run-pass=dead-symbols --interpret x.c")
 }
 
 /// A kernel's hashes come back in a buffer rather than in print.
-fn check(workspace: &Workspace, options: &str, expected: &str) -> Outcome {
+pub fn check(workspace: &Workspace, options: &str, expected: &str) -> Outcome {
     let line = format!("minicc -w -verify-each {options} x.c");
     if !options.contains("gpu") {
         return expect(workspace, &line, expected);

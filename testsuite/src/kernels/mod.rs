@@ -1,6 +1,6 @@
 //! Tests that run GPU code in the simulator, with the interpreter on unoptimized IR as the judge.
 
-mod generator;
+pub mod generator;
 mod math;
 mod ptx;
 mod ptx_model;

@@ -38,12 +38,12 @@ function dagFigure({ func, selection }, stage, name, other, change) {
   const [lines, note] = nearSelection(block.lines, line => selection.lights(line), "instructions");
   const shared = new Set((other?.machine === stage.machine ? other : stage).rows.map(id => func.lines[id]));
   const [nodes, edges, definers] = [[], [], new Map()];
-  for (const line of lines) {
+  for (const line of lines.filter(it => !/^\s*(jump|goto) b\d+$/.test(it.text))) {
     const { defines, uses } = func.names(line);
     const lanes = value => (value ? func.lanesOf(func.thread(line, value)) : "");
-    for (const value of uses.filter(value => !definers.has(value))) {
+    for (const value of new Set(uses.filter(value => !definers.has(value)))) {
       const lit = func.thread(line, value) === selection.thread ? "lit" : "";
-      if (!definers.has(value)) definers.set(value, nodes.push({ texts: [{ text: value, line, valueName: value }], kind: `input ${lanes(value)} ${lit}` }) - 1);
+      definers.set(value, nodes.push({ texts: [{ text: value, line, valueName: value }], kind: `input ${lanes(value)} ${lit}` }) - 1);
     }
     const texts = line.text.trim().replace(/ : \(.*|runtime /g, "").split(" = ").map(text => ({ text, line }));
     const to = nodes.push({ texts, kind: `${shared.has(line) ? "" : change} ${lanes(defines[0])} ${selection.lights(line) ? "lit" : ""}` }) - 1;

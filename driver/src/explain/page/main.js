@@ -132,6 +132,7 @@ function switchTheme() {
 
 function switchWidth(isWide) {
   byId("wide").ariaPressed = document.querySelector("main").classList.toggle("wide", isWide);
+  reveal();
 }
 
 function clear() {

@@ -20,6 +20,17 @@ class Func {
     this.origins = new Map(Object.entries(this.origins));
     this.divergence = new Map(this.divergence.map(([name, is]) => [this.threadOf(name), is]));
     this.places = new Set(this.lines.map(line => line.place));
+    if (this.divergence.size) this.lines.forEach(line => this.inferDivergence(line));
+  }
+
+  // The compiler judges only the values that reach selection. Another is divergent if an operand is.
+  inferDivergence(line) {
+    const { defines, uses } = this.names(line);
+    const operands = uses.map(name => this.divergence.get(this.thread(line, name)));
+    const isPure = !line.machine && !/ = (load|call|atomic|compare_swap|shuffle)\b/.test(line.text);
+    if (!isPure || defines.length !== 1 || !uses.length || operands.includes(undefined)) return;
+    const thread = this.thread(line, defines[0]);
+    if (!this.divergence.has(thread)) this.divergence.set(thread, operands.includes(true));
   }
 
   // A name starts with the number of its era, since numbering starts again when code is read back.

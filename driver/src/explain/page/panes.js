@@ -87,8 +87,9 @@ function showRanges(stage) {
   byId("stage-pane").style.setProperty("--lane", `${lanes.width}px`);
   byId("lanes").className = lanes.isNarrow ? "narrow" : "";
   byId("lanes").replaceChildren(...lanes.headings());
-  const rows = stage.ranges.length ? linesOf(stage).map(line => ({ lines: [line] })) : [];
-  lists.stage.show(rows, (it, index) => lanes.row(state, it.lines[0], index), (it, part) => chooseCode(it.lines[0], part),
+  const all = stage.ranges.length ? linesOf(stage).map((line, index) => ({ lines: [line], index })) : [];
+  const rows = all.slice(all.findIndex(it => isLabel(it.lines[0])));
+  lists.stage.show(rows, it => lanes.row(state, it.lines[0], it.index), (it, part) => chooseCode(it.lines[0], part),
     "No registers have been allocated for this function.");
 }
 

@@ -1,6 +1,6 @@
 // How a line of source, code or live ranges looks, given what is lit.
 
-const CODE_TOKEN = /(?<comment>(?:;|\/\/).*)|(?<text>"(?:[^"\\]|\\.)*"|@[\w.$]+)|(?<virtual>%\d+)(?:\.\d+)?(?::[a-z]\d*(?:\*\d+)?)?|(?<register>\b(?:[rsv]\d+|lr|sp|pc|vcc(?:_lo)?|exec(?:_lo)?)\b|\b[sv]\[\d+:\d+\])|(?<type>\b(?:b?f|i)\d+\b)|[a-zA-Z_.][\w.]*|(?<number>#?-?\d[\w.]*)/g;
+const CODE_TOKEN = /(?<comment>; .*)|(?<text>"(?:[^"\\]|\\.)*"|@[\w.$]+)|(?<virtual>%\d+)(?:\.\d+)?(?::[a-z]\d*(?:\*\d+)?)?|%[phrd](?<ptx>\d+)|(?<register>\b(?:[rsv]\d+|lr|sp|pc|vcc(?:_lo)?|exec(?:_lo)?)\b|\b[sv]\[\d+:\d+\])|(?<type>\b(?:b?f|i)\d+\b)|[a-zA-Z_.][\w.]*|(?<number>#?-?\d[\w.]*)/g;
 
 // Text, with what is being searched for marked.
 function marked(text, query) {
@@ -14,7 +14,8 @@ function codeText({ func, selection, query }, line) {
   const registers = [...(line.registers ?? [])];
   let end = 0;
   for (const { 0: text, index, groups } of line.text.matchAll(CODE_TOKEN)) {
-    const name = line.registers ? groups.register && registers.shift() : line.machine ? groups.virtual : groups.register;
+    // A PTX register has the number of its value.
+    const name = groups.ptx ? `v${groups.ptx}` : line.registers ? groups.register && registers.shift() : line.machine ? groups.virtual : groups.register;
     const thread = name && func.thread(line, name);
     const kind = thread ? `value ${func.lanesOf(thread)} ${thread === selection.thread ? "chosen" : ""}`
       : groups.comment ? "comment" : groups.type ? "type" : groups.text || groups.number ? "constant" : "";
@@ -65,7 +66,7 @@ function reasonRow({ selection, query }, { applied, name, message, place }) {
 // The chart of an allocation: for each register or spill word, its ranges in order.
 class Lanes {
   constructor(stage) {
-    this.lanes = [...Map.groupBy(stage.ranges, range => range.place)];
+    this.lanes = [...Map.groupBy(stage.ranges.map(([place, value, first, last]) => ({ place, value, first, last })), range => range.place)];
     this.isNarrow = this.lanes.length > 14;
     this.width = this.isNarrow ? 13 : 30;
   }
@@ -73,7 +74,7 @@ class Lanes {
   headings() {
     const short = place => (this.isNarrow ? place : place.replace("spill ", "[") + (isSpill(place) ? "]" : ""));
     const heading = ([place]) => Object.assign(element("span", isSpill(place) ? "spill" : "", short(place)), { title: place });
-    return this.lanes.map(heading);
+    return [element("span", "beside"), ...this.lanes.map(heading)];
   }
 
   row(state, line, index) {
@@ -84,9 +85,7 @@ class Lanes {
         bars.appendChild(this.bar(state, line, index, ranges[at])).style.left = `${lane * this.width}px`;
       }
     });
-    const row = codeRow(state, line);
-    row.prepend(bars);
-    return row;
+    return element("div", state.selection.lights(line) ? "lit" : "", Object.assign(codeRow(state, line, "", "beside"), { title: line.text.trim() }), bars);
   }
 
   bar({ func, selection }, line, index, { place, value, first, last }) {
