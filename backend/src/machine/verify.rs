@@ -62,7 +62,10 @@ fn single_assignment(func: &MFunction, cfg: &Cfg, bank: Bank) -> Result<(), Erro
     for &block in dominators.preorder() {
         let mut mention = |vreg: VReg, is_def: bool, loc| match (is_def, homes[vreg]) {
             _ if !is_variable(&vreg) => Ok(()),
-            (true, None) => Ok(homes[vreg] = Some(block)),
+            (true, None) => {
+                homes[vreg] = Some(block);
+                Ok(())
+            }
             (true, Some(_)) => Err(Error::new(loc, format!("{vreg} is defined twice"))),
             (false, Some(home)) if dominators.dominates(home, block) => Ok(()),
             (false, _) => {

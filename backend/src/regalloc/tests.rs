@@ -8,10 +8,8 @@ use minicc_mid::samples::Samples;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-opcodes! {
-    [0] COMPUTE;
-    [CALLS] CALL;
-}
+static COMPUTE: Opcode = Opcode { name: "COMPUTE", traits: 0 };
+static CALL: Opcode = Opcode { name: "CALL", traits: CALLS };
 
 const WORD: Class = Class::word(Bank::Scalar);
 const PAIR: Class = Class { bank: Bank::Scalar, width: 2 };

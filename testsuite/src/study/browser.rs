@@ -6,7 +6,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
 /// Chromium reads commands from descriptor 3 and answers on 4. As root it starts only without its sandbox.
-const START: &str = r#"exec chromium --headless --disable-gpu --disable-quic --no-first-run \
+/// Unless told otherwise, it drops a click that comes before a page is first painted.
+const START: &str = r#"exec chromium --headless --disable-gpu --disable-quic --no-first-run --allow-pre-commit-input \
     --disable-background-networking --disable-component-update --disable-sync --user-data-dir=profile \
     $([ "$(id -u)" = 0 ] && echo --no-sandbox) --remote-debugging-pipe 3<&0 4>&1 >chromium.log 2>&1"#;
 
