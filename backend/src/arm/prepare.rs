@@ -4,6 +4,7 @@ use crate::legalize::control_flow::replace_params;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
 use minicc_mid::ssa::clear_unreachable_blocks;
+use smallvec::SmallVec;
 
 /// With `for_speed`, the code may grow.
 pub fn run(func: &mut Function, for_speed: bool) {
@@ -11,6 +12,7 @@ pub fn run(func: &mut Function, for_speed: bool) {
     if for_speed {
         copy_returns(func);
     }
+    advance_increments(func, &uses);
     let mut next = 0;
     // The blocks that this adds may branch on an `and` or an `or` too.
     while let Some(block) = func.blocks.keys().nth(next) {
@@ -46,6 +48,36 @@ fn copy_returns(func: &mut Function) {
     }
     if changed {
         clear_unreachable_blocks(func);
+    }
+}
+
+/// Moves a pointer's increment up to its loop's header, if all its accesses are there. One of those
+/// can then do it.
+fn advance_increments(func: &mut Function, uses: &SecondaryMap<Value, u32>) {
+    let mut headers: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
+    for (block, data) in func.blocks.iter().skip(1).filter(|it| !it.1.params.is_empty()) {
+        let mut accesses: SmallVec<[Value; 8]> = SmallVec::new();
+        for &value in &data.insts {
+            if let Inst::Load { address, .. } | Inst::Store { args: [address, _], .. } = func[value]
+                && let base = func.base_and_offset(address).0
+                && (base == address || uses[address] == 1)
+                && accesses.len() < accesses.inline_size()
+            {
+                accesses.push(base);
+            }
+        }
+        for &param in &data.params {
+            let count = accesses.iter().filter(|&&base| base == param).count() as u32;
+            if count > 0 && uses[param] == count + 1 {
+                headers[param] = Some(block);
+            }
+        }
+    }
+    for block in func.blocks.keys().filter(|_| !headers.is_empty()) {
+        for value in std::mem::take(&mut func.blocks[block].insts) {
+            let home = headers[func.base_and_offset(value).0].unwrap_or(block);
+            func.blocks[home].insts.push(value);
+        }
     }
 }
 

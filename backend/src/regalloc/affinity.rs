@@ -5,7 +5,11 @@
 use super::RegisterFile;
 use crate::machine::{COLLECT, MFunction, VReg};
 use cranelift_entity::SecondaryMap;
+use minicc_mid::analysis::Loops;
 use minicc_mid::table;
+
+/// How many joins to look through for the loop that a value goes round.
+const MAX_JOINS: usize = 4;
 
 #[derive(Default)]
 pub struct Affinities {
@@ -13,6 +17,9 @@ pub struct Affinities {
     leader: SecondaryMap<VReg, Option<VReg>>,
     /// For a leader, where a member of its group was last put.
     group_register: SecondaryMap<VReg, Option<u8>>,
+    /// The parameter that it is passed to, and where each parameter is on entry to its block.
+    receiver: SecondaryMap<VReg, Option<VReg>>,
+    entry_register: SecondaryMap<VReg, Option<u8>>,
     /// Where the calling convention first wants it.
     pinned: SecondaryMap<VReg, Option<u8>>,
     /// The wider value that it is collected into, and at which word.
@@ -20,17 +27,23 @@ pub struct Affinities {
 }
 
 impl Affinities {
-    pub fn new(func: &MFunction, file: &RegisterFile) -> Self {
+    pub fn new(func: &MFunction, file: &RegisterFile, loops: &Loops) -> Self {
         let mut this = Self { group_register: table(func.classes.len()), ..Self::default() };
         let is_variable = |vreg: &VReg| func.constants[*vreg].is_none();
         // Copies on a rare path cost nothing.
-        for edge in
-            func.blocks.values().filter(|block| !block.is_rare).flat_map(|block| &block.edges)
-        {
+        for (block, data) in func.blocks.iter().filter(|it| !it.1.is_rare) {
+            let [edge] = &data.edges[..] else { continue };
+            let goes_back = loops.position(edge.to) <= loops.position(block);
             for (arg, &param) in edge.args.iter().zip(&func.blocks[edge.to].params) {
                 let is_whole = func.classes[arg.vreg] == arg.class;
+                if arg.class.bank != file.bank || !is_whole || !is_variable(&arg.vreg) {
+                    continue;
+                }
+                if goes_back || this.receiver[arg.vreg].is_none() {
+                    this.receiver[arg.vreg] = Some(param);
+                }
                 let (from, to) = (this.find(arg.vreg), this.find(param));
-                if arg.class.bank == file.bank && is_whole && is_variable(&arg.vreg) && from != to {
+                if from != to {
                     this.leader[from] = Some(to);
                 }
             }
@@ -77,10 +90,16 @@ impl Affinities {
         self.group_register[leader] = Some(index);
     }
 
+    pub fn record_entry(&mut self, param: VReg, index: u8) {
+        self.entry_register[param] = Some(index);
+    }
+
     /// The better first.
-    pub fn wishes(&mut self, vreg: VReg) -> [Option<u8>; 2] {
+    pub fn wishes(&mut self, vreg: VReg) -> [Option<u8>; 3] {
+        let receivers = std::iter::successors(self.receiver[vreg], |&it| self.receiver[it]);
+        let awaiting = receivers.take(MAX_JOINS).find_map(|it| self.entry_register[it]);
         let leader = self.find(vreg);
-        [self.pinned[vreg], self.group_register[leader]]
+        [self.pinned[vreg], awaiting, self.group_register[leader]]
     }
 
     pub fn part_of(&self, vreg: VReg) -> Option<(VReg, u8)> {

@@ -42,6 +42,12 @@ impl Walk<'_> {
         (self.state.block, self.state.position) = (block, self.liveness.start(block));
         self.enter(func, block);
         self.on_entry[block] = self.state.snapshot();
+        for &param in &func.blocks[block].params {
+            self.state
+                .home(param)
+                .into_iter()
+                .for_each(|first| self.state.affinities.record_entry(param, first));
+        }
         // Using more vector registers would cost a GPU more than a copy does.
         let header =
             self.liveness.loops.around(block).next().filter(|_| self.file.bank == Bank::Scalar);

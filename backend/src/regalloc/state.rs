@@ -15,7 +15,7 @@ pub type Snapshot = Vec<(VReg, u8)>;
 pub struct State<'a> {
     file: &'a RegisterFile,
     liveness: &'a Liveness<'a>,
-    affinities: Affinities,
+    pub affinities: Affinities,
     /// Of each value; zero for a constant, which takes one register and is never spilled.
     spill_width: SecondaryMap<VReg, u8>,
     pub block: Block,
@@ -38,7 +38,7 @@ impl<'a> State<'a> {
         Self {
             file,
             liveness,
-            affinities: Affinities::new(func, file),
+            affinities: Affinities::new(func, file, liveness.loops),
             spill_width: variables.map(|(vreg, class)| (vreg, class.width)).collect(),
             block: Block::ENTRY,
             position: 0,

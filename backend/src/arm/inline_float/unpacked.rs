@@ -64,9 +64,10 @@ impl<'c> Unpacked<'c> {
 
         code.enter(subnormal);
         let fraction = format.fraction(bits);
+        code.require(fraction.is_not(0), known, [fraction, code.number(ZERO_EXPONENT)]);
         let shift = fraction.leading_zeros() - (31 - format.fraction_bits);
-        let exponent = fraction.is_not(0).choose(code.number(1) - shift, ZERO_EXPONENT);
-        let [magnitude, exponent] = code.join(known, [fraction.with(Op::ShlByte, shift), exponent]);
+        let [magnitude, exponent] =
+            code.join(known, [fraction.with(Op::ShlByte, shift), code.number(1) - shift]);
 
         let sign = bits.with(Op::AShr, 31);
         let one = 1 << format.fraction_bits;
@@ -98,22 +99,22 @@ impl<'c> Unpacked<'c> {
     }
 
     /// From the two parameters of a block.
-    pub fn received([significand, exponent]: [Word<'c>; 2]) -> Self {
+    pub fn received([significand, exponent]: [Word<'c>; 2], ty: Type) -> Self {
         Self {
             zeros: PARAMETER_ZEROS,
-            ..Self::new(significand, exponent, 0, [WORD_LIMIT / 2, WORD_LIMIT])
+            ..Self::new(significand, exponent, parameter_bias(ty), [WORD_LIMIT / 2, WORD_LIMIT])
         }
     }
 
     /// The arguments for such parameters.
-    pub fn passed(mut self) -> [Word<'c>; 2] {
+    pub fn passed(mut self, ty: Type) -> [Word<'c>; 2] {
         if self.is_negated {
             self = self.scaled_below(WORD_LIMIT);
             self = Self { significand: -self.significand, is_negated: false, ..self };
         }
         let widest = self.widest();
         let it = if widest.least < WORD_LIMIT / 2 { self.normalized() } else { widest };
-        [it.significand, it.with_zeros(PARAMETER_ZEROS).exponent + it.bias]
+        [it.significand, it.with_zeros(PARAMETER_ZEROS).exponent + (it.bias - parameter_bias(ty))]
     }
 
     pub fn negated(self) -> Self {
@@ -220,7 +221,8 @@ impl<'c> Unpacked<'c> {
             }
         });
         // Each term is shifted by as much as the other's exponent exceeds its own.
-        let (left, right) = (a.exponent, b.exponent + (b.bias - a.bias));
+        let bias = a.bias.min(b.bias);
+        let [left, right] = [a, b].map(|term| term.exponent + (term.bias - bias));
         let (behind, ahead) = (right - left, left - right);
         let exponent = left.with(Op::SLt, right).choose(right, left);
         let [x, y] = [(a, behind), (b, ahead)].map(|(term, distance)| {
@@ -230,6 +232,7 @@ impl<'c> Unpacked<'c> {
         Self {
             significand,
             exponent,
+            bias,
             least: 0,
             most: a.most + b.most,
             zeros: a.zeros.min(b.zeros),
@@ -241,4 +244,11 @@ impl<'c> Unpacked<'c> {
 /// With a significand of at least this, an error of 1 is at most a quarter of the type's last place.
 fn enough_for(ty: Type) -> u64 {
     1 << (Format::of(ty).fraction_bits + 3)
+}
+
+/// Any would do. This is what the product of two fresh operands has as a term, so that a running
+/// sum of such products needs no correction.
+fn parameter_bias(ty: Type) -> i64 {
+    let format = Format::of(ty);
+    -2 * format.bias() - 28
 }

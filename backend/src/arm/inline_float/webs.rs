@@ -237,7 +237,7 @@ impl<'c> Builder<'c> {
             let loc = code.func().loc(param);
             code.loc.set(loc);
             let words = [(); 2].map(|()| code.word(code.func().add_param(block, Type::I32, loc)));
-            self.define(block, param, Unpacked::received(words));
+            self.define(block, param, Unpacked::received(words, code.word(param).ty()));
         }
         insts.into_iter().for_each(|value| self.instruction(block, value));
         code.loc.set(terminator.loc);
@@ -248,7 +248,11 @@ impl<'c> Builder<'c> {
             let params = code.func().blocks[edge.to].params.clone();
             for (arg, param) in edge.args.clone().into_iter().zip(params) {
                 if self.members.contains(param) {
-                    edge.args.extend(self.unpacked(block, arg).passed().map(|word| word.value));
+                    edge.args.extend(
+                        self.unpacked(block, arg)
+                            .passed(code.word(param).ty())
+                            .map(|word| word.value),
+                    );
                 } else if self.members.contains(arg) && packing_edges.last() != Some(&index) {
                     packing_edges.push(index);
                 }
