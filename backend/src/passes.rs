@@ -8,7 +8,7 @@ use crate::legalize::{self, control_flow};
 use crate::machine::{Bank, MFunction, branches};
 use crate::{Level, Placement, Settings, Target, amdgcn, arm, combine, divide, gpu, regalloc};
 use minicc_mid::analysis::Globals;
-use minicc_mid::ir::{Error, Function, Inst, Module, Op, Value};
+use minicc_mid::ir::{Error, Function, Inst, Module, Op, Type, Value};
 use minicc_mid::passes::inline::Limits;
 use minicc_mid::passes::*;
 
@@ -83,15 +83,14 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
         Whole(|module, settings| constant_arguments::run(module, |func| clean_up(func, settings))),
     ),
     pass("gather-coordinates", OptimizingGpu, Each(|func, _| gpu::coordinates::run(func))),
-    pass("thread-jumps", Optimizing, Each(|func, _| thread_jumps::run(func))),
     pass("merge-tests", OptimizingArm, Each(|func, _| merge_tests::run(func))),
     FORWARD_LOADS, // Before a loop's test is copied, its loads dominate the body.
     pass("rotate", Optimizing, Each(rotate_loops)),
     SIMPLIFY,
+    pass("thread-jumps", Optimizing, Each(|func, _| thread_jumps::run(func))),
     SIMPLIFY_CFG,
     pass("decide-comparisons", Optimizing, Each(|func, _| decide_comparisons::run(func))),
     pass("unroll", ForSpeed, Each(unroll_loops)),
-    FORWARD_LOADS,
     pass("merge-loads", OptimizingArm, Each(|func, _| merge_loads::run(func))),
     pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),
     pass("hoist", Optimizing, Whole(hoist_invariants)),
@@ -100,6 +99,7 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
         Optimizing,
         Whole(|module, _| with_globals(module, promote_memory::run)),
     ),
+    FORWARD_LOADS,
     pass("dead-stores", Optimizing, Whole(|module, _| with_globals(module, dead_stores::run))),
     WIDEN_PARAMS,
     pass("propagate", Optimizing, Each(|func, _| propagate::run(func))),
@@ -326,6 +326,12 @@ fn inline_float(func: &mut Function, settings: &Settings) {
 fn unrolling_cost(func: &Function, value: Value, target: Target) -> usize {
     let is_dear = match func[value] {
         Inst::Pure { op: Op::PtrAdd | Op::ZExt | Op::Trunc, .. } if !target.is_gpu() => return 0,
+        // These stay unpacked, which is short.
+        Inst::Pure { op: Op::FAdd | Op::FSub | Op::FMul, flags, .. }
+            if flags.is_all() && func.ty(value) != Type::F64 && !target.is_gpu() =>
+        {
+            return 9;
+        }
         Inst::Pure { op, .. } => op.is_float() && !legalize::is_cheap(func, value, target),
         ref other => matches!(other, Inst::Call(_)),
     };

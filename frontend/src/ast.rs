@@ -405,6 +405,8 @@ pub struct Unit<'a> {
     pub visibility: Vec<Visibility>,
     /// The count of each `#pragma unroll`, by where the statement after it starts.
     pub unrolled: rustc_hash::FxHashMap<Loc, u16>,
+    /// There is a `#pragma GCC optimize`, which may ask for `-fno-strict-aliasing`.
+    pub may_pun_types: bool,
     /// Names in text that a syntax error spoiled. It is no news if they turn out undeclared.
     pub lost: rustc_hash::FxHashSet<Name<'a>>,
 }

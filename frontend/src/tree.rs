@@ -19,8 +19,9 @@ pub struct Program<'a> {
     pub assembly: Vec<String>,
     /// Kept only for a debugger.
     pub outline: Option<Outline<'a>>,
-    /// Some type has the attribute `may_alias`.
-    pub has_aliasing_type: bool,
+    /// Something excuses code from C's rules on the types of accesses: the attribute `may_alias`,
+    /// or options of its own, which may include `-fno-strict-aliasing`.
+    pub may_pun_types: bool,
 }
 
 /// A variable, a function, a literal that needs memory, or a temporary.

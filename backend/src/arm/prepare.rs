@@ -19,6 +19,7 @@ pub fn run(func: &mut Function, for_speed: bool) {
         while split_condition(func, block, &uses) {}
         test_after_increment(func, block);
         offset_symbols(func, block, &uses);
+        own_addresses(func, block, &uses);
         gather_loads(func, block);
         delay_increments(func, block, &uses);
         next += 1;
@@ -94,6 +95,26 @@ fn offset_symbols(func: &mut Function, block: Block, uses: &SecondaryMap<Value, 
             func[inner].operands_mut()[1] = offset;
             func[value].operands_mut()[1] = variable;
         }
+    }
+}
+
+/// An access to `p + 4` gets a sum of its own if that is `p`'s next value too, which can then wait.
+fn own_addresses(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
+    for value in std::mem::take(&mut func.blocks[block].insts) {
+        if let Inst::Load { address, .. } | Inst::Store { args: [address, _], .. } = func[value]
+            && let (base, -255..=-1 | 1..=255) = func.base_and_offset(address)
+            && uses[address] > 1
+            && func.blocks[block].params.contains(&base)
+            && func.blocks[block]
+                .terminator
+                .edges
+                .iter()
+                .any(|edge| edge.to == block && edge.args.contains(&address))
+        {
+            func[value].operands_mut()[0] =
+                func.append(block, func[address].clone(), func.pointer, func.loc(address));
+        }
+        func.blocks[block].insts.push(value);
     }
 }
 

@@ -497,7 +497,9 @@ impl Arm<'_> {
             Op::Or => (&ORR, Some(&ORN)),
             _ => (&EOR, None),
         };
-        let (a, b) = if self.prefers_swap(a, b) { (b, a) } else { (a, b) };
+        let inverts_left =
+            self.func.as_not(a).is_some() && self.bits(b).is_none() && self.shifted(b).is_none();
+        let (a, b) = if inverts_left || self.prefers_swap(a, b) { (b, a) } else { (a, b) };
         match (self.bits(b), inverting) {
             (Some(mask), _) if op == Op::And && self.extract_field(value, a, mask) => {}
             (Some(bits), Some(inverting))

@@ -6,6 +6,8 @@ use minicc_mid::passes::promote_locals::copy_piece;
 
 /// About as many instructions as a call, and the registers that it would cost.
 const MAX_PIECES: u32 = 8;
+/// Each piece of a batch takes a register.
+const BATCH: usize = 4;
 /// `memcpy` makes accesses of any width, so it gets only what is too large to be a block of registers.
 const MAX_VOLATILE_PIECES: u32 = 256;
 
@@ -26,14 +28,33 @@ pub fn run(func: &mut Function, target: Target) {
                 call_library(func, block, value, size);
                 continue;
             }
-            let mut offset = 0;
+            let (mut offset, start) = (0, func.blocks[block].insts.len());
             while offset < size {
                 let ty = Type::widest_int(widest, size - offset);
                 copy_piece(func, block, value, access, (offset, ty));
                 offset += ty.bytes();
             }
+            if !access.volatile {
+                load_in_batches(func, block, start);
+            }
         }
     }
+}
+
+/// Reorders a copy's instructions, from `start` on, so that a few loads come before their stores.
+/// A load that follows another is faster.
+fn load_in_batches(func: &mut Function, block: Block, start: usize) {
+    let pieces = func.blocks[block].insts.split_off(start);
+    let mut stores = 0;
+    let mut keys: Vec<_> = (pieces.into_iter())
+        .map(|value| {
+            let is_store = matches!(func[value], Inst::Store { .. });
+            stores += usize::from(is_store);
+            ((stores - usize::from(is_store)) / BATCH, is_store, value)
+        })
+        .collect();
+    keys.sort_by_key(|key| (key.0, key.1));
+    func.blocks[block].insts.extend(keys.into_iter().map(|key| key.2));
 }
 
 fn call_library(func: &mut Function, block: Block, value: Value, size: u32) {

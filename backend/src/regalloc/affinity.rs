@@ -94,12 +94,16 @@ impl Affinities {
         self.entry_register[param] = Some(index);
     }
 
+    /// The register of the parameter that the value is on its way to, if that has one yet.
+    pub fn awaiting(&self, vreg: VReg) -> Option<u8> {
+        let receivers = std::iter::successors(self.receiver[vreg], |&it| self.receiver[it]);
+        receivers.take(MAX_JOINS).find_map(|it| self.entry_register[it])
+    }
+
     /// The better first.
     pub fn wishes(&mut self, vreg: VReg) -> [Option<u8>; 3] {
-        let receivers = std::iter::successors(self.receiver[vreg], |&it| self.receiver[it]);
-        let awaiting = receivers.take(MAX_JOINS).find_map(|it| self.entry_register[it]);
         let leader = self.find(vreg);
-        [self.pinned[vreg], awaiting, self.group_register[leader]]
+        [self.pinned[vreg], self.awaiting(vreg), self.group_register[leader]]
     }
 
     pub fn part_of(&self, vreg: VReg) -> Option<(VReg, u8)> {

@@ -101,11 +101,17 @@ impl Walk<'_> {
         let home_in = |snapshot: &Snapshot, vreg| {
             snapshot.iter().find(|held| held.0 == vreg).map(|held| held.1)
         };
+        // What the loop starts with is better reloaded on just the paths that lost it.
+        let header = self.liveness.loops.around(block).next().filter(|&header| header != block);
+        let is_kept_round =
+            |vreg| header.is_some_and(|header| home_in(&self.on_entry[header], vreg).is_some());
         let stays = |vreg| {
-            self.liveness.is_live_in(block, vreg)
-                && finished().all(|it| {
+            let is_everywhere = || {
+                finished().all(|it| {
                     it.0 == primary || func.blocks[it.0].is_rare || home_in(it.1, vreg).is_some()
                 })
+            };
+            self.liveness.is_live_in(block, vreg) && (is_everywhere() || is_kept_round(vreg))
         };
         self.state.restore(inherited.iter().copied().filter(|held| stays(held.0)));
         let args = func.blocks[primary].edges.iter().flat_map(|edge| &edge.args);
@@ -118,6 +124,14 @@ impl Walk<'_> {
             })
             .collect();
 
+        let elsewhere = finished()
+            .filter(|it| it.0 != primary && !func.blocks[it.0].is_rare)
+            .flat_map(|it| it.1);
+        let regained: SmallVec<[_; 16]> = elsewhere
+            .copied()
+            .filter(|held| is_kept_round(held.0) && self.liveness.is_live_in(block, held.0))
+            .collect();
+
         let is_header = self.liveness.loops.is_header(block);
         let room = is_header.then(|| self.make_room_for_loop(block));
         // Those whose arguments are in registers choose first, and so can stay where they are.
@@ -128,6 +142,11 @@ impl Walk<'_> {
         others.sort_by_key(|param| param.1.is_none());
         for (param, hint) in others {
             self.state.try_place(param, hint, RegSet::default());
+        }
+        for (vreg, first) in regained {
+            if self.state.home(vreg).is_none() {
+                self.state.try_occupy(vreg, first);
+            }
         }
         room.into_iter().for_each(|room| self.settle_loop_values(block, room));
     }
@@ -215,6 +234,8 @@ impl Walk<'_> {
             operand.index = Some(first + operand.first);
         }
 
+        self.clear_awaited_register(inst, locked);
+
         // Many short encodings want the result where the first operand was.
         let freed = || inst.uses().filter(|it| it.is_last && file.vreg(it).is_some());
         let hint = if inst.has(ACCUMULATES) { freed().last() } else { freed().next() };
@@ -245,6 +266,22 @@ impl Walk<'_> {
             .filter(|it| it.is_last)
             .filter_map(|it| file.vreg(it))
             .for_each(|vreg| self.state.release(vreg));
+    }
+
+    /// In `i = j; j = j + 1` the old `j` must be copied at some point. Doing so just before the new
+    /// one is made lets that take its place, where doing so at the loop's end would need a swap.
+    fn clear_awaited_register(&mut self, inst: &MInst, locked: RegSet) -> Option<()> {
+        let result = inst.defs().find(|it| it.index.is_none()).and_then(|it| self.file.vreg(it))?;
+        let wanted = self.state.affinities.awaiting(result).filter(|_| self.copy.is_empty())?;
+        let holder = self.state.holder(wanted).filter(|&it| self.state.width(it) == 1)?;
+        let onward = self.state.affinities.awaiting(holder).filter(|&it| !locked.contains(it))?;
+        let dies = inst.uses().any(|it| it.is_last && it.vreg == Some(holder));
+        if !dies && self.state.holder(onward).is_none() {
+            self.state.release(holder);
+            self.state.occupy(holder, onward);
+            self.copy_to(onward, [Location::Register(wanted)]);
+        }
+        Some(())
     }
 
     fn reload(&mut self, vreg: VReg, locked: &mut RegSet) -> u8 {

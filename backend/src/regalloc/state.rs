@@ -69,6 +69,10 @@ impl<'a> State<'a> {
         self.home[vreg]
     }
 
+    pub fn holder(&self, index: u8) -> Option<VReg> {
+        self.holder[usize::from(index)]
+    }
+
     /// The values that lie, wholly or partly, in these registers.
     pub fn holders(&self, registers: RegSet) -> Vec<VReg> {
         let held = self.taken - (self.taken - registers);

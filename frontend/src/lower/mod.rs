@@ -54,7 +54,7 @@ pub fn lower<'a>(program: Program<'a>, options: &'a Options, report: &'a Reporte
         options,
         report,
         trusts_types: options.optimize
-            && !program.has_aliasing_type
+            && !program.may_pun_types
             && options.strict_aliasing.unwrap_or(options.platform != Platform::Gpu),
         module,
         symbols: FxHashMap::default(),

@@ -49,8 +49,8 @@ pub fn parse<'a>(
     let prelude = std::mem::take(&mut cx.unit.borrow_mut().externals);
     cx.feed.borrow_mut().preprocessor.open_main(path, text);
     cx.parse_to_end();
-    let pragma::Pragmas { weak, visibility, unrolled, .. } = cx.feed.into_inner().pragmas;
-    Unit { prelude, weak, visibility, unrolled, ..cx.unit.into_inner() }
+    let pragma::Pragmas { weak, visibility, unrolled, may_pun_types, .. } = cx.feed.into_inner().pragmas;
+    Unit { prelude, weak, visibility, unrolled, may_pun_types, ..cx.unit.into_inner() }
 }
 
 pub struct Context<'a> {

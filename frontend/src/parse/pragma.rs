@@ -21,6 +21,7 @@ pub struct Pragmas<'a> {
     pub weak: Vec<(Name<'a>, Option<Name<'a>>, Loc)>,
     pub visibility: Vec<Visibility>,
     pub unrolled: FxHashMap<Loc, u16>,
+    pub may_pun_types: bool,
     command_line: FloatMode,
     /// The mode at each open brace, to which its closing brace returns.
     enclosing: Vec<FloatMode>,
@@ -44,6 +45,7 @@ impl<'a> Pragmas<'a> {
             weak: Vec::new(),
             visibility: Vec::new(),
             unrolled: FxHashMap::default(),
+ may_pun_types: false,
             command_line,
             enclosing: Vec::new(),
             pushed_modes: Vec::new(),
@@ -64,7 +66,8 @@ impl<'a> Pragmas<'a> {
         let mut words = lexer::words(pragma.name.bytes());
         words.retain(|word| !matches!(*word, "(" | ")" | ","));
         self.unrolled.extend(unroll_count(&words).map(|count| (next, count)));
-        let understood = match words[..] {
+        self.may_pun_types |= words.starts_with(&["GCC", "optimize"]);
+ let understood = match words[..] {
             ["STDC", ref rest @ ..] => self.standard(rest),
             ["clang", "fp", ref rest @ ..] => {
                 rest.chunks(2).try_for_each(|option| self.clang_fp(option))

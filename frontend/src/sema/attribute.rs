@@ -117,7 +117,7 @@ impl<'a> Sema<'a> {
         arguments: &[&'a ast::Expr<'a>],
         into: &mut Attributes<'a>,
     ) -> Checked<()> {
-        self.program.has_aliasing_type |= name == "may_alias";
+        self.program.may_pun_types |= matches!(name, "may_alias" | "optimize" | "optnone");
         if HINTS.contains(&name) {
             return Ok(());
         }

@@ -143,6 +143,7 @@ pub fn analyze<'a>(
         visibility: unit.visibility,
         program: Program {
             outline: (options.debug == DebugLevel::Full).then(Outline::default),
+ may_pun_types: unit.may_pun_types,
             ..Program::default()
         },
         unrolled: unit.unrolled,

@@ -80,7 +80,7 @@ impl Relation {
 }
 
 /// What is known to hold throughout one block.
-pub struct Relations(SmallVec<[Relation; MAX_DOMINATORS]>);
+pub struct Relations(SmallVec<[Relation; MAX_DOMINATORS + 1]>);
 
 impl Relations {
     pub fn in_block(func: &Function, cfg: &Cfg, dominators: &Dominators, block: Block) -> Self {
@@ -88,6 +88,19 @@ impl Relations {
         Self(
             ancestors.take(MAX_DOMINATORS).filter_map(|it| holds_on_entry(func, cfg, it)).collect(),
         )
+    }
+
+    /// What is known as control takes one edge of a block.
+    pub fn on_edge(
+        func: &Function,
+        cfg: &Cfg,
+        dominators: &Dominators,
+        from: Block,
+        index: usize,
+    ) -> Self {
+        let mut known = Self::in_block(func, cfg, dominators, from);
+        known.0.extend(holds_on_edge(func, from, index));
+        known
     }
 
     /// The truth value, if it follows from what is known, or from its own parts.
@@ -117,10 +130,10 @@ impl Relations {
 
 fn holds_on_entry(func: &Function, cfg: &Cfg, block: Block) -> Option<Relation> {
     let &[from] = cfg.predecessors(block) else { return None };
-    let Terminator { kind: Exit::Branch(condition), edges, .. } = &func.blocks[from].terminator
-    else {
-        return None;
-    };
-    Relation::of(func, *condition, MAX_DEPTH)
-        .map(|it| if edges[0].to == block { it } else { it.negated() })
+    holds_on_edge(func, from, usize::from(cfg.successors(from)[0] != block))
+}
+
+fn holds_on_edge(func: &Function, from: Block, index: usize) -> Option<Relation> {
+    let Exit::Branch(condition) = func.blocks[from].terminator.kind else { return None };
+    Relation::of(func, condition, MAX_DEPTH).map(|it| if index == 0 { it } else { it.negated() })
 }

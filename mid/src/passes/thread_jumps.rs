@@ -1,8 +1,8 @@
-//! Where an edge's constant arguments decide the branch of the short block that it enters, gives
-//! the edge its own copy of that block, which goes straight on.
+//! Where the way into a short block decides its branch, gives that edge its own copy of the block,
+//! which goes straight on. An edge may decide by its constant arguments, or by the tests before it.
 
 use super::simplify_cfg::decided_edge;
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, Dominators, Relations};
 use crate::duplicate::Duplicator;
 use crate::fold::evaluate_under;
 use crate::ir::*;
@@ -13,14 +13,19 @@ const MAX_COPIED: usize = 4;
 
 pub fn run(func: &mut Function) {
     let (cfg, incoming) = (Cfg::of(func), incoming_edges(func));
+    let dominators = std::cell::LazyCell::new(|| Dominators::new(&cfg));
     let mut duplicator = Duplicator::default();
     // Later blocks first: a copy then starts with its edges as they will stay.
     for &block in cfg.order().iter().rev() {
-        let BlockData { params, insts, terminator, .. } = &func.blocks[block];
+        let BlockData { insts, terminator, .. } = &func.blocks[block];
         let is_short =
             insts.len() <= MAX_COPIED && insts.iter().all(|&value| func.as_pure(value).is_some());
         // Jumping past a loop's header would give the loop a second entry.
-        if params.is_empty() || terminator.edges.len() < 2 || !is_short || cfg.is_reentered(block) {
+        if incoming[block].len() < 2
+            || terminator.edges.len() < 2
+            || !is_short
+            || cfg.is_reentered(block)
+        {
             continue;
         }
         for &(from, index) in &incoming[block] {
@@ -32,7 +37,11 @@ pub fn run(func: &mut Function) {
                 .filter_map(|(&param, &arg)| Some((param, func.as_bits(arg)?)))
                 .collect();
             let Some(taken) = decided_edge(&func.blocks[block].terminator, |value| {
-                evaluate_under(func, value, &known)
+                evaluate_under(func, value, &known).or_else(|| {
+                    let relations =
+                        Relations::on_edge(func, &cfg, &dominators, from, index as usize);
+                    relations.decide(func, value).map(u64::from)
+                })
             }) else {
                 continue;
             };

@@ -12,6 +12,8 @@ use crate::nest::Nest;
 
 /// Beyond this many copies, the test is too small a part of the work to matter.
 const MAX_COPIES: usize = 4;
+/// More variables than this are not all in registers.
+const MAX_PASSED: usize = 12;
 
 /// `limit` is the most that the copies of one loop may cost, unless the programmer asked for them.
 pub fn run(func: &mut Function, limit: usize, cost: Cost) {
@@ -27,15 +29,11 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost) {
             && let Some(size) = loop_size(func, &nest, header, cost)
         {
             let copies = match nest.unroll_hint(func, header) {
-                // A loop with other exits mostly takes one early.
-                None if nest
-                    .blocks(header)
-                    .iter()
-                    .any(|&it| it != induction.latch && nest.leaves(header, it)) =>
-                {
-                    1
+                // With branches of its own, a loop gains little, and may well leave early.
+                None if header != induction.latch => 1,
+                None | Some(Hints::UNROLL_FULLY) => {
+                    MAX_COPIES.min(limit * worth(func, &induction) / size)
                 }
-                None | Some(Hints::UNROLL_FULLY) => MAX_COPIES.min(limit / size),
                 Some(copies) => usize::from(copies).min(REQUESTED_LIMIT / size),
             };
             if copies > 1 {
@@ -44,6 +42,14 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost) {
         }
     }
     duplicator.finish(func);
+}
+
+/// A loop that passes values along a row of variables also saves the copies that do so.
+fn worth(func: &Function, &Induction { header, latch, back, .. }: &Induction) -> usize {
+    let (params, args) =
+        (&func.blocks[header].params, &func.blocks[latch].terminator.edges[back].args);
+    let passed_along = args.iter().take(MAX_PASSED).filter(|arg| params.contains(arg)).count();
+    1 + passed_along / 2
 }
 
 /// Whether it matters which GPU threads reach the instruction together.

@@ -13,6 +13,7 @@ static const double epsilon = 0x1p-23, least = 0x1p-149, most = 0x1p126;
 #endif
 
 enum { INPUTS = 4, MAX_TRIPS = 3, CASES = 400 };
+static int wholes[INPUTS + MAX_TRIPS];
 
 #define LOOP(index, ...)                                                              \
     __attribute__((noinline)) void NAME(index)(const real *in, int trips, T *out) {   \
@@ -24,6 +25,7 @@ enum { INPUTS = 4, MAX_TRIPS = 3, CASES = 400 };
 #define T real
 #define NAME(index) fast##index
 #define INPUT(index) in[index]
+#define WHOLE(index) (real)wholes[trips + index]
 #define NUMBER(text) (real)(text)
 #define NEGATE(a) (-a)
 #define ADD(a, b) (a + b)
@@ -53,6 +55,7 @@ static bounded multiply(bounded a, bounded b) {
 #undef T
 #undef NAME
 #undef INPUT
+#undef WHOLE
 #undef NUMBER
 #undef NEGATE
 #undef ADD
@@ -61,6 +64,7 @@ static bounded multiply(bounded a, bounded b) {
 #define T bounded
 #define NAME(index) exact##index
 #define INPUT(index) ((bounded){in[index], 0})
+#define WHOLE(index) rounded(wholes[trips + index], 0)
 #define NUMBER(text) ((bounded){(real)(text), 0})
 #define NEGATE negate
 #define ADD add
@@ -93,6 +97,8 @@ static int check(int index, void (*fast)(const real *, int, real *), void (*exac
         bounded wanted[2];
         for (int i = 0; i < INPUTS * MAX_TRIPS; i++)
             in[i] = random_real();
+        for (int i = 0; i < INPUTS + MAX_TRIPS; i++)
+            wholes[i] = (int)(random_bits() << 1) >> random_bits() % 16 >> (most < 1e9 ? 24 : random_bits() % 16);
         may_overflow = 0;
         exact(in, 1 + round % MAX_TRIPS, wanted);
         fast(in, 1 + round % MAX_TRIPS, got);

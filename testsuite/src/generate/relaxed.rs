@@ -41,6 +41,7 @@ fn body(rng: &mut Rng) -> String {
             let value = match rng.below(8) {
                 _ if is_chained => format!("v{}", index - 1),
                 0 => format!("NUMBER({})", rng.pick(&CONSTANTS)),
+                1 if rng.one_in(2) => format!("WHOLE({})", rng.below(INPUTS)),
                 1..4 => format!("INPUT({})", rng.below(INPUTS)),
                 _ => format!("v{}", rng.below(index)),
             };

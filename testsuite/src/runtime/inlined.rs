@@ -1,7 +1,8 @@
 //! Functions that do one operation inline, so that it can be verified as a routine of the library is.
 
 use super::reference::{
-    Answer, Routine, Value, arithmetic, comparison, conversion, format, number, routine,
+    Answer, Routine, Value, arithmetic, comparison, conversion, format, from_integer, number,
+    routine,
 };
 use crate::harness::{Outcome, Workspace};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
@@ -37,7 +38,11 @@ pub fn build(workspace: &Workspace) -> Outcome<Vec<Routine>> {
     )?;
     let text = workspace.run("minicc -O2 -emit-ir -stop-after=inline-float inlined.c -o -")?;
     let bodies = text.split("\nfunction ").filter(|body| body.starts_with("@inline_"));
-    let expanded = bodies.filter(|body| body.contains(" rare:") || !body.contains(" = f")).count();
+    let expanded = bodies
+        .filter(|body| {
+            body.contains(" rare:") || !(body.contains(" = f") || body.contains("itofp"))
+        })
+        .count();
     if expanded != all.len() {
         return Err(format!("only {expanded} of {} operations are inline", all.len()).into());
     }
@@ -91,12 +96,17 @@ fn of_format<F: Float + Send + Sync + 'static>(ty: &str, letter: &str) -> Inline
     all
 }
 
-fn mixed() -> [(String, Routine); 4] {
+fn mixed() -> [(String, Routine); 6] {
     let widen = |bits| FloatConvert::<Single>::convert(number::<Half>(bits), &mut false).value;
     let product = move |[a, b]: [u64; 2]| Some((widen(a) * widen(b)).value.to_bits());
     [
         ("float inline_h2f(_Float16 a) { return a; }", conversion::<Half, Single>("inline_h2f")),
         ("_Float16 inline_f2h(float a) { return a; }", conversion::<Single, Half>("inline_f2h")),
+        ("float inline_i2f(int a) { return a; }", from_integer::<Single>("inline_i2f", 32, true)),
+        (
+            "float inline_ui2f(unsigned a) { return a; }",
+            from_integer::<Single>("inline_ui2f", 32, false),
+        ),
         (
             "__bf16 inline_twice(__bf16 a) { return a + a; }",
             arithmetic("inline_twice", |[a]: [BFloat; 1]| (a + a).value),

@@ -85,7 +85,7 @@ pub fn conversion<F: FloatConvert<T>, T: Float>(names: &str) -> Routine {
     routine(names, [Value::Float(format::<F>())], Answer::Float(format::<T>()), reference)
 }
 
-fn from_integer<F: Float>(names: &str, width: u32, signed: bool) -> Routine {
+pub fn from_integer<F: Float>(names: &str, width: u32, signed: bool) -> Routine {
     let reference =
         move |[n]: [u64; 1]| Some(F::from_i128(extend(n, width, signed)).value.to_bits());
     routine(names, [Value::Integer(width)], Answer::Float(format::<F>()), reference)

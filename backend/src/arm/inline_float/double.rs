@@ -35,12 +35,12 @@ pub fn add<'c>(operands: Operands<'c>, give_up: Label<4>) -> [Word<'c>; 2] {
     code.goto(round, [halved_below, (low >> 1) | (high << 31), (high >> 1) + ((top + 1) << 19)]);
 
     code.enter(subtract);
-    code.require(distance.field(0, 11).with(Op::ULe, 32), give_up, operands);
-    // With high words this close, the difference may be negative, or lie wholly in the low word.
-    code.require(code.number(2).is_below((big - small) ^ (1 << 31)), give_up, operands);
-    let (aligned, below) = align();
-    let [low, high] = big_low.under(big).minus_borrow(aligned, below.is_not(0)).halves();
-    let below = -below;
+    // With high words closer, the difference may be negative, or lie wholly in the low word.
+    let unusual = code.rare_label();
+    code.require((((big - small) ^ (1 << 31)) - 3).is_below(31 << 20), unusual, []);
+    let (aligned, lost) = align();
+    let below = -lost;
+    let [low, high] = big_low.under(big).minus_borrow(aligned, lost.is_not(0)).halves();
     code.require((high >> 20).is_not(top), round, [below, low, high]);
     let fraction = HIGH.fraction(high);
     let shift = fraction.leading_zeros() - 11;
@@ -49,8 +49,12 @@ pub fn add<'c>(operands: Operands<'c>, give_up: Label<4>) -> [Word<'c>; 2] {
         upper.with(Op::ShlByte, shift) | lower.with(Op::LShrByte, room)
     };
     let high = funnel(fraction, low) + ((top - shift - 1) << 20);
-    let [below, low, high] =
-        code.join(round, [below.with(Op::ShlByte, shift), funnel(low, below), high]);
+    code.goto(round, [below.with(Op::ShlByte, shift), funnel(low, below), high]);
+
+    code.enter(unusual);
+    // Less than a quarter of the last place, as zero is, changes nothing.
+    code.require(code.number(54).is_below(distance.field(0, 11)), give_up, operands);
+    let [below, low, high] = code.join(round, [code.number(0), big_low, big]);
     rounded(low, high, rounds_up(low, below))
 }
 
@@ -88,7 +92,8 @@ pub fn multiply_relaxed<'c>(operands: Operands<'c>, give_up: Label<4>) -> [Word<
     let product = a_high.times_long(b_high) + crossed[0] + crossed[1];
     let [low, high] = product.halves();
     let is_small = high.is_below(1 << 31);
-    let top = top.minus_borrow(HIGH.bias(), is_small);
+    // Only 12 bits of it count, so adding this takes off one more than the bias.
+    let top = top.plus_carry(0xc00, code.number(1 << 31).with(Op::ULe, high));
     let normalized = code.label();
     code.require(is_small, normalized, [low, high]);
     let [low, high] = code.join(normalized, (product + product).halves());

@@ -38,6 +38,7 @@ enum Path {
     Scale(i64),
     Widen,
     Narrow,
+    FromInteger,
     Compare,
 }
 
@@ -136,6 +137,7 @@ fn path(func: &Function, value: Value) -> Option<Path> {
             Path::MultiplyHalves([a, b])
         }
         (Op::FMul, _) => Path::Multiply,
+        (Op::SIToFP | Op::UIToFP, Type::I32) if ty == Type::F32 => Path::FromInteger,
         (Op::FExt, Type::F16) if ty == Type::F32 => Path::Widen,
         (Op::FTrunc, Type::F32) if ty == Type::F16 => Path::Narrow,
         // The rules of `float-shortcuts` do better with a constant.
@@ -211,6 +213,7 @@ fn expand_word<'c>(op: Op, ty: Type, [a, b]: [Word<'c>; 2], path: Path) -> Word<
                 a.with(op, b)
             })
         }
+        Path::FromInteger => single::from_integer(a, op == Op::SIToFP),
         Path::Widen => unary(&half::widen, &|a| a.to(op, ty)),
         _ => unary(&half::narrow, &|a| a.to(op, ty)),
     }

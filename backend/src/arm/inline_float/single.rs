@@ -62,6 +62,18 @@ pub fn multiply<'c>(a: Word<'c>, b: Word<'c>, give_up: Label<2>) -> Word<'c> {
     kept.plus_carry(top << 23, rounds_up(kept, below))
 }
 
+pub fn from_integer(number: Word, is_signed: bool) -> Word {
+    let sign = if is_signed { number.with(Op::AShr, 31) } else { number.code.number(0) };
+    let magnitude = (number ^ sign) - sign;
+    let zeros = magnitude.leading_zeros();
+    let normalized = magnitude.with(Op::ShlByte, zeros);
+    // Zero has no leading one, and gets no exponent.
+    let top = ((number.code.number(SINGLE.bias() + 30) - zeros) & normalized.with(Op::AShr, 31))
+        + (sign << 8);
+    let kept = normalized >> 8;
+    kept.plus_carry(top << 23, rounds_up(kept, normalized << 24))
+}
+
 /// For any format of one word: multiplies by `2^power`.
 pub fn scale(format: Format, word: Word, power: i64, give_up: Label<1>) -> Word {
     let (least, most) = (1.max(1 - power), 2 * format.bias() - power.max(0));

@@ -79,6 +79,10 @@ impl<'c> Unpacked<'c> {
         )
     }
 
+    pub fn of_integer(number: Word<'c>) -> Self {
+        Self::new(number, number.code.number(0), 0, [0, WORD_LIMIT])
+    }
+
     /// Rounds to nearest, with ties away from zero.
     pub fn pack(self, ty: Type) -> Word<'c> {
         let (format, Unpacked { significand, exponent, .. }) = (Format::of(ty), self);

@@ -80,6 +80,14 @@ fn is_relaxed(func: &Function, value: Value) -> bool {
     })
 }
 
+/// The word that `value` is converted from, if that need not round.
+fn as_integer(func: &Function, value: Value) -> Option<Value> {
+    let Pure { op: Op::SIToFP, flags, args: [integer, ..] } = func.as_pure(value)? else {
+        return None;
+    };
+    (flags.is_all() && func.ty(integer) == Type::I32).then_some(integer)
+}
+
 /// What lies behind negations and widenings, which cost nothing unpacked, and whether it is negated.
 fn source(func: &Function, mut value: Value) -> (Value, bool) {
     let mut is_negated = false;
@@ -199,7 +207,7 @@ fn paying_members(
     for it @ &Use { value, user, .. } in uses {
         let (web, cost) = match (web_of.get(&value), inner_user(it)) {
             (Some(&web), None) => (web, PACK_COST),
-            (None, Some(user)) => (web_of[&user], UNPACK_COST),
+            (None, Some(user)) if as_integer(func, value).is_none() => (web_of[&user], UNPACK_COST),
             _ => continue,
         };
         let times = weight(value).min(user.map_or(1, &weight));
@@ -299,8 +307,10 @@ impl<'c> Builder<'c> {
     fn unpacked(&mut self, block: Block, value: Value) -> Unpacked<'c> {
         let (value, is_negated) = source(&self.code.func(), value);
         let (float, bits) = (self.code.word(value), self.code.func().as_bits(value));
+        let integer = as_integer(&self.code.func(), value).map(|it| self.code.word(it));
         let unpacked = match (self.known.get(&value), bits) {
             (Some(&(home, known)), _) if self.nest.dominators.dominates(home, block) => known,
+            _ if let Some(integer) = integer => Unpacked::of_integer(integer),
             (_, Some(bits)) => Unpacked::constant(self.code, float.ty(), bits),
             _ => self.known.entry(value).insert_entry((block, Unpacked::of(float))).get().1,
         };
