@@ -1,16 +1,16 @@
 //! `--check-rules`: checks the built-in rules, or those of some files, and says how each was checked.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files::{self, DATA};
-use crate::tools;
-use minicc_frontend::SourceMap;
+use crate::{rule_files, tools};
 use minicc_mid::rules::RuleSet;
 use minicc_mid::rules::check::{Method, check};
 use std::path::Path;
 use std::process::Command;
 
 pub fn run<'a>(paths: impl Iterator<Item = &'a Path>) -> Result {
-    let given = paths.map(|path| Ok((path, read(path)?.0))).collect::<Result<Vec<_>>>()?;
+    let given =
+        paths.map(|path| Ok((path, rule_files::read(path)?.0))).collect::<Result<Vec<_>>>()?;
     let mut sets: Vec<(&Path, &RuleSet)> = given.iter().map(|(path, set)| (*path, set)).collect();
     if sets.is_empty() {
         sets.extend(minicc_backend::RULE_FILES.map(|file| (Path::new(file.name), &**file)));
@@ -65,16 +65,4 @@ fn describe(method: Method) -> &'static str {
         Method::Sampled => "on edge and random values",
         Method::Algebra => "as algebra, and for its flags",
     }
-}
-
-/// The rules of a file, and the map of their locations.
-pub fn read(path: &Path) -> Result<(RuleSet, SourceMap)> {
-    let source = String::from_utf8_lossy(&files::read(path)?).into_owned();
-    let mut sources = SourceMap::default();
-    let base = sources.add_file(path, source.as_bytes().into()).ok_or("the input is too large")?;
-    let set = RuleSet::parse(&source, base).map_err(|error| {
-        eprint!("{}", sources.render(&error.into(), false));
-        Error::Reported
-    })?;
-    Ok((set, sources))
 }

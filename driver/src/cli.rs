@@ -1,6 +1,6 @@
 //! The options. `spelling` first rewrites a C compiler's command line into one that clap can read.
 
-use crate::study::StudyOptions;
+use crate::schedule::StudyOptions;
 use clap::{ArgMatches, Parser};
 use std::ffi::OsString;
 use std::path::PathBuf;

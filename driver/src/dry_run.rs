@@ -1,8 +1,9 @@
 //! `-###`: shows the commands that would be started, and makes nothing.
 
 use crate::error::Result;
+use crate::product::Product;
 use crate::session::{Language, Session};
-use crate::unit::{Product, Unit};
+use crate::unit::Unit;
 use crate::{link, toolchain, tools};
 use std::path::Path;
 

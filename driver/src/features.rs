@@ -1,7 +1,6 @@
 //! The `-f` switches. They are applied in order, so the last one wins.
 
-use crate::error::Result;
-use crate::spelling::unknown_option;
+use crate::error::{Result, unknown_option};
 use minicc_backend::Placement;
 use minicc_frontend::Options;
 use minicc_mid::ir::FastMath;

@@ -12,10 +12,15 @@ mod error;
 mod explain;
 mod features;
 mod files;
+mod gnu;
 mod launch;
 mod library;
 mod link;
+mod messages;
+mod product;
 mod questions;
+mod rule_files;
+mod schedule;
 mod session;
 mod spelling;
 mod study;
@@ -28,13 +33,14 @@ use error::{Result, cannot};
 use files::{DATA, EXECUTABLE, STANDARD_STREAM};
 use minicc_backend::Target;
 use minicc_mid::meter;
+use product::Product;
 use session::{Language, Session};
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use unit::{Product, Unit};
+use unit::Unit;
 
 /// Runs minicc with this command line, which starts with its own name, and returns its exit status.
 pub fn main(mut words: impl Iterator<Item = OsString>) -> i32 {

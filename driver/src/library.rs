@@ -3,7 +3,7 @@
 use crate::error::{Result, cannot};
 use crate::session::Session;
 use crate::unit::Unit;
-use crate::{batch, cache, files, toolchain, tools};
+use crate::{batch, cache, files, gnu, tools};
 use minicc_backend::Target;
 use minicc_runtime::library::SOURCES;
 use std::env;
@@ -20,7 +20,7 @@ pub fn path(target: Target) -> Result<PathBuf> {
 }
 
 pub fn archive(target: Target, verbose: bool) -> Result<PathBuf> {
-    let gnu = toolchain::gnu(target).ok_or("GPU code links no runtime library")?;
+    let gnu = gnu::toolchain(target).ok_or("GPU code links no runtime library")?;
     let archive = path(target)?;
     cache::provide(&archive, || {
         let scratch = files::scratch_folder()?;

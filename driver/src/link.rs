@@ -4,9 +4,9 @@
 //! shared library.
 
 use crate::error::Result;
+use crate::gnu::{self, Gnu};
+use crate::product::Product;
 use crate::session::{Input, Language, Session};
-use crate::toolchain::{self, Gnu};
-use crate::unit::Product;
 use crate::{library, tools};
 use minicc_backend::Target;
 use std::ffi::{OsStr, OsString};
@@ -34,7 +34,7 @@ pub fn run(session: &Session, scratch: &Path, output: &Path) -> Result {
 }
 
 pub fn command(session: &Session, scratch: &Path, output: &Path) -> Result<Command> {
-    let (options, gnu) = (&session.cli.link, toolchain::gnu(session.target));
+    let (options, gnu) = (&session.cli.link, gnu::toolchain(session.target));
     let mut command = match gnu {
         Some(gnu) => gcc(session, gnu)?,
         None => lld(session)?,
@@ -154,7 +154,7 @@ fn is_only_shared(session: &Session, name: &OsStr) -> bool {
     }
     // gcc answers with the bare name if it has no such file.
     let is_installed = |file: &OsString| {
-        let gcc = toolchain::gnu(session.target).map(|gnu| gcc_with_libraries(session, gnu));
+        let gcc = gnu::toolchain(session.target).map(|gnu| gcc_with_libraries(session, gnu));
         let question = [OsStr::new("-print-file-name="), file].join(OsStr::new(""));
         let answer = gcc.and_then(|gcc| tools::ask(gcc.ok()?.arg(question)));
         answer.is_some_and(|path| *file != *path)

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::session::Session;
-use crate::{library, link, toolchain, tools};
+use crate::{gnu, library, link, tools};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -35,7 +35,7 @@ pub fn answer(session: &Session) -> Result<Option<OsString>> {
 
 /// gcc does the linking, so it knows where everything for that is.
 fn ask_gcc(session: &Session, question: &str) -> Result<OsString> {
-    let gnu = toolchain::gnu(session.target).ok_or("a GPU target has no libraries to find")?;
+    let gnu = gnu::toolchain(session.target).ok_or("a GPU target has no libraries to find")?;
     let answer = tools::ask(link::gcc_with_libraries(session, gnu)?.arg(question));
     Ok(answer.ok_or_else(|| format!("{}-gcc cannot answer {question}", gnu.triple))?.into())
 }

@@ -1,17 +1,21 @@
 //! What the command line means: the target, the front end's options, and each input's kind.
 
 use crate::cli::{Cli, CodeOptions, in_order, placed};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::features::Features;
 use crate::files::STANDARD_STREAM;
+use crate::schedule::Schedule;
 use crate::spelling::{self, CommandLine};
-use crate::study::Schedule;
-use crate::{toolchain, warnings};
+use crate::{gnu, messages, warnings};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use minicc_backend::{Level, Placement, Settings, Target};
-use minicc_frontend::{DebugLevel, Headers, MacroOption, Platform, Standard};
+use minicc_frontend::{
+    DebugLevel, Diagnostic, Headers, MacroOption, Platform, SourceMap, Standard,
+};
+use minicc_mid::ir;
 use minicc_runtime::headers::{GPU_HEADERS, HEADERS};
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -108,6 +112,16 @@ impl Session {
         let own_parts = self.schedule.get().into_iter().flat_map(|it| &it.own_files);
         let others = others.chain(&kernel.other_code).chain(own_parts).map(PathBuf::as_path);
         self.files().map(|(path, _)| path).chain(others).chain(link.specs.iter().map(Path::new))
+    }
+
+    pub fn show(&self, sources: &SourceMap, diagnostic: &Diagnostic) {
+        let color = self.features.color.unwrap_or_else(|| io::stderr().is_terminal());
+        messages::say(sources.render(diagnostic, color));
+    }
+
+    pub fn report(&self, sources: &SourceMap, error: ir::Error) -> Error {
+        self.show(sources, &error.into());
+        Error::Reported
     }
 
     /// Code for a shared library has to be position-independent, so that need not be said twice.
@@ -237,7 +251,7 @@ impl Session {
             system_dirs: source.isystem.clone(),
             ..Headers::default()
         };
-        let toolchain = toolchain::gnu(self.target).filter(|_| !source.nostdinc);
+        let toolchain = gnu::toolchain(self.target).filter(|_| !source.nostdinc);
         let sysroot = source.sysroot.clone().filter(|_| !source.nostdinc);
         if !source.nostdinc {
             headers.embedded = if self.target.is_gpu() { GPU_HEADERS } else { HEADERS };

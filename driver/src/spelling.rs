@@ -3,7 +3,7 @@
 //! C compilers take long options after one dash, never bundle short ones, and read more words from
 //! `@file`. Afterwards each option is one word, `--name=value` or `-n=value`.
 
-use crate::error::{Error, Result, cannot};
+use crate::error::{Result, cannot, unknown_option};
 use crate::features;
 use crate::files::BYTE_ORDER_MARK;
 use std::collections::VecDeque;
@@ -116,21 +116,6 @@ fn response_file(path: &Path) -> Result<Vec<OsString>> {
 
 fn value_after(option: &OsStr, rest: &mut VecDeque<OsString>) -> Result<OsString> {
     Ok(rest.pop_front().ok_or_else(|| format!("'{}' needs a value", option.display()))?)
-}
-
-/// The error for an option that nothing knows. It offers the nearest of the `known`.
-pub fn unknown_option(typed: &str, known: impl Iterator<Item = String>) -> Error {
-    /// A slip of the fingers changes about one letter in this many.
-    const LETTERS_PER_SLIP: usize = 4;
-    let (name, value) = typed.split_at(typed.find('=').unwrap_or(typed.len()));
-    let name = name.strip_prefix('-').filter(|it| it.starts_with('-')).unwrap_or(name);
-    let nearest = known
-        .filter(|it| it != name && it.len().abs_diff(name.len()) <= it.len() / LETTERS_PER_SLIP)
-        .map(|it| (strsim::osa_distance(&it.to_lowercase(), &name.to_lowercase()), it))
-        .filter(|(distance, it)| *distance <= it.len() / LETTERS_PER_SLIP)
-        .min();
-    let hint = nearest.map(|(_, it)| format!("; did you mean '{it}{value}'?"));
-    format!("unknown option '{typed}'{}", hint.unwrap_or_default()).into()
 }
 
 fn option(

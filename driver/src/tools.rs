@@ -1,7 +1,7 @@
 //! Finding and starting other programs, and saying what to install when one is missing.
 
-use crate::batch;
 use crate::error::{Error, Result, cannot};
+use crate::messages;
 use minicc_mid::meter::measure;
 use std::ffi::OsStr;
 use std::ops::RangeInclusive;
@@ -54,10 +54,10 @@ pub fn run(command: &mut Command, verbose: bool) -> Result {
     }
     let program = PathBuf::from(command.get_program());
     let name = program.file_name().unwrap_or_default().to_string_lossy();
-    let messages = if batch::is_holding_messages() { Stdio::piped() } else { Stdio::inherit() };
+    let messages = if messages::are_held() { Stdio::piped() } else { Stdio::inherit() };
     let finish = || command.stderr(messages).spawn()?.wait_with_output();
     let Output { status, stderr, .. } = measure(&name, finish).map_err(cannot("run", &program))?;
-    batch::say(stderr);
+    messages::say(stderr);
     if status.success() {
         Ok(())
     } else {
@@ -69,7 +69,7 @@ pub fn run(command: &mut Command, verbose: bool) -> Result {
 pub fn show(command: &Command) {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     let line = shlex::bytes::Quoter::new().allow_nul(true).join(words.map(OsStr::as_bytes));
-    batch::say([b" ", &line.unwrap_or_default()[..], b"\n"].concat());
+    messages::say([b" ", &line.unwrap_or_default()[..], b"\n"].concat());
 }
 
 /// What a command prints, if it succeeds.

@@ -2,65 +2,17 @@
 
 use crate::error::{Error, Result};
 use crate::files::{self, BYTE_ORDER_MARK, DATA, STANDARD_INPUT_NAME, STANDARD_STREAM};
+use crate::product::Product;
+use crate::schedule::Goal;
 use crate::session::{Language, Session};
-use crate::study::{self, Goal};
-use crate::{batch, dependencies, toolchain, tools};
+use crate::{dependencies, study, toolchain, tools};
 use minicc_backend::study::Code;
-use minicc_frontend::{Compiled, Diagnostic, Listing, Options, Origin, Outcome, SourceMap};
+use minicc_frontend::{Compiled, Listing, Options, Origin, Outcome, SourceMap};
 use minicc_mid::ir::{self, Module};
 use minicc_mid::text;
 use std::borrow::Cow;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{Path, PathBuf};
-
-/// What can be made of one input alone.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Product {
-    /// For make.
-    Rule,
-    Preprocessed,
-    Diagnostics,
-    /// The code after the passes that were named.
-    Stage,
-    Ir,
-    Assembly,
-    Object,
-}
-
-impl Product {
-    /// The earliest stage that an option asks to stop at.
-    pub fn requested(session: &Session) -> Option<Self> {
-        let cli = &session.cli;
-        let requests = [
-            (cli.rule.is_product(), Self::Rule),
-            (cli.preprocess, Self::Preprocessed),
-            (session.features.syntax_only, Self::Diagnostics),
-            (cli.study.stops_early(), Self::Stage),
-            (cli.emit_ir, Self::Ir),
-            (cli.assembly, Self::Assembly),
-            (cli.object, Self::Object),
-        ];
-        requests.into_iter().find_map(|(asked, product)| asked.then_some(product))
-    }
-
-    /// Like `default_output`, but with the suffixes that CUDA's tools expect of PTX and its code.
-    pub fn default_output_for(self, session: &Session, input: &Path) -> PathBuf {
-        let usual = self.default_output(input);
-        if !session.target.is_nvptx() || usual == Path::new(STANDARD_STREAM) {
-            return usual;
-        }
-        usual.with_extension(if self == Self::Object { "cubin" } else { "ptx" })
-    }
-
-    pub fn default_output(self, input: &Path) -> PathBuf {
-        let name = Path::new(input.file_name().unwrap_or_default());
-        match self {
-            Self::Assembly if input != STANDARD_STREAM => name.with_extension("s"),
-            Self::Object => name.with_extension("o"),
-            _ => STANDARD_STREAM.into(),
-        }
-    }
-}
 
 pub struct Unit<'a> {
     pub session: &'a Session,
@@ -243,7 +195,7 @@ impl<'a> Unit<'a> {
         if !self.is_studied() {
             return minicc_backend::compile(module, settings).map_err(|error| self.report(error));
         }
-        let study::Outcome { code, assembly } = self.study(module, Goal::Assembly)?;
+        let study::Outcome { code, assembly, .. } = self.study(module, Goal::Assembly)?;
         Ok(assembly.unwrap_or_else(|| code.text(settings)))
     }
 
@@ -251,9 +203,15 @@ impl<'a> Unit<'a> {
         self.resumed.is_some() || self.session.cli.study.are_given()
     }
 
-    fn study(&mut self, module: Module, goal: Goal) -> Result<study::Outcome> {
+    fn study(&mut self, module: Module, goal: Goal) -> Result<study::Outcome<'a>> {
         let code = self.resumed.take().unwrap_or_else(|| module.into());
-        study::run(self, code, goal)
+        let outcome = study::run(self.session, self.name(), &mut self.sources, code, goal)?;
+        outcome.files.iter().try_for_each(|(path, _)| self.protect(path))?;
+        outcome
+            .files
+            .iter()
+            .try_for_each(|(path, text)| files::write(path, text.as_bytes(), DATA))?;
+        Ok(outcome)
     }
 
     pub fn name(&self) -> &'a Path {
@@ -261,17 +219,14 @@ impl<'a> Unit<'a> {
     }
 
     fn accept<T>(&self, outcome: Outcome<T>) -> Result<T> {
-        outcome.diagnostics.iter().for_each(|diagnostic| self.show(diagnostic));
+        outcome
+            .diagnostics
+            .iter()
+            .for_each(|diagnostic| self.session.show(&self.sources, diagnostic));
         outcome.product.ok_or(Error::Reported)
     }
 
     pub fn report(&self, error: ir::Error) -> Error {
-        self.show(&error.into());
-        Error::Reported
-    }
-
-    pub fn show(&self, diagnostic: &Diagnostic) {
-        let color = self.session.features.color.unwrap_or_else(|| io::stderr().is_terminal());
-        batch::say(self.sources.render(diagnostic, color));
+        self.session.report(&self.sources, error)
     }
 }

@@ -88,10 +88,35 @@ pub enum LogicalOp {
 #[rustfmt::skip]
 pub enum BinaryOp { Mul, Div, Rem, Add, Sub, Shl, Shr, And, Xor, Or, Lt, Gt, Le, Ge, Eq, Ne }
 
+impl LogicalOp {
+    /// Below that of every [`BinaryOp`], and above the conditional's and the comma's.
+    pub fn precedence(self) -> u8 {
+        match self {
+            Self::And => 3,
+            Self::Or => 2,
+        }
+    }
+}
+
 impl BinaryOp {
     pub fn spelling(self) -> &'static str {
         ["*", "/", "%", "+", "-", "<<", ">>", "&", "^", "|", "<", ">", "<=", ">=", "==", "!="]
             [self as usize]
+    }
+
+    /// C17 6.5.5 to 6.5.12. The higher binds more tightly, and equals group from the left.
+    pub fn precedence(self) -> u8 {
+        use BinaryOp::*;
+        match self {
+            Mul | Div | Rem => 11,
+            Add | Sub => 10,
+            Shl | Shr => 9,
+            Lt | Gt | Le | Ge => 8,
+            Eq | Ne => 7,
+            And => 6,
+            Xor => 5,
+            Or => 4,
+        }
     }
 
     pub fn is_shift(self) -> bool {

@@ -18,18 +18,21 @@ mod literal;
 mod lower;
 mod name;
 mod options;
+mod outline;
 mod parse;
 mod preprocess;
 mod render;
 mod sema;
 mod source;
+mod suggestion;
+mod text;
 mod token;
 mod tree;
 mod types;
 
 pub use describe::describe_lines;
 pub use diagnostic::{Diagnostic, Severity, Warnings};
-pub use lower::{KernelInfo, KernelParam};
+pub use lower::{Compiled, KernelInfo, KernelParam};
 pub use options::{
     DebugLevel, Headers, Listing, MacroOption, Options, PathMap, Platform, Standard,
 };
@@ -37,21 +40,18 @@ pub use source::{Origin, Position, SourceMap};
 
 use bumpalo::Bump;
 use diagnostic::Reporter;
-use minicc_mid::ir::Module;
 use minicc_mid::meter::measure;
-use preprocess::Preprocessor;
+use preprocess::{Preprocessor, Vocabulary};
 use std::path::Path;
+
+const VOCABULARY: Vocabulary =
+    Vocabulary { has_attribute: sema::has_attribute, has_builtin: sema::has_builtin };
 
 /// What came of one translation unit.
 pub struct Outcome<T> {
     /// Present unless a diagnostic is an error.
     pub product: Option<T>,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-pub struct Compiled {
-    pub module: Module,
-    pub kernels: Vec<KernelInfo>,
 }
 
 /// Compiles `text`, the contents of the file at `path`.
@@ -62,8 +62,9 @@ pub fn compile(
     sources: &mut SourceMap,
 ) -> Outcome<Compiled> {
     run(options, sources, |arena, report| {
-        let unit =
-            measure("preprocess-and-parse", || parse::parse(path, text, arena, options, report));
+        let unit = measure("preprocess-and-parse", || {
+            parse::parse(path, text, arena, options, report, VOCABULARY)
+        });
         let program = measure("check-types", || sema::analyze(unit, arena, options, report))?;
         let mut compiled = measure("lower", || lower::lower(program, options, report));
         describe_lines(&mut compiled.module, path, options, &report.sources.borrow());
@@ -80,7 +81,7 @@ pub fn preprocess(
     sources: &mut SourceMap,
 ) -> Outcome<Vec<u8>> {
     run(options, sources, |arena, report| {
-        let mut preprocessor = Preprocessor::new(arena, options, report);
+        let mut preprocessor = Preprocessor::new(arena, options, report, VOCABULARY);
         // Whoever compiles the result has the prelude's declarations already.
         while preprocessor.next().kind != token::Kind::End {}
         preprocessor.open_main(path, text);

@@ -5,8 +5,8 @@
 //! lowering has no errors left to find.
 
 use crate::ast::LogicalOp;
-use crate::describe::Outline;
 use crate::name::Name;
+use crate::outline::Outline;
 use crate::types::record::BitField;
 use crate::types::{Function, Type};
 use minicc_mid::ir::{Align, FastMath, GridQuery, Loc, Op, ShuffleMode};
@@ -393,4 +393,12 @@ pub enum AsmPlace<'a> {
     NamedRegister(&'a str),
     Immediate,
     Memory,
+}
+
+/// The function that a callee's address plainly is.
+pub fn named_callee<'a>(callee: &Expr<'a>) -> Option<&'a Object<'a>> {
+    match callee.kind {
+        ExprKind::Address(&Expr { kind: ExprKind::Object(function), .. }) => Some(function),
+        _ => None,
+    }
 }

@@ -1,6 +1,7 @@
 //! `-draw`: control-flow graphs and DAGs as files, in Graphviz's dot language or as SVG.
 
 use crate::error::Result;
+use crate::schedule::Drawing;
 use layout::backends::svg::SVGWriter;
 use layout::core::base::Orientation;
 use layout::core::geometry::Point;
@@ -12,33 +13,10 @@ use minicc_backend::Settings;
 use minicc_backend::study::Code;
 use minicc_mid::text::Listing;
 use rustc_hash::FxHashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// The layout takes quadratic time, and a larger picture is of no use to a reader.
 const MAX_SVG_NODES: usize = 500;
-
-#[derive(Clone, PartialEq)]
-pub struct Request {
-    is_dag: bool,
-    function: Option<String>,
-    path: PathBuf,
-}
-
-impl Request {
-    /// `cfg|dag[@FUNCTION]:FILE`
-    pub fn parse(value: &str) -> std::result::Result<Self, &'static str> {
-        let (what, path) = value.split_once(':').ok_or("expected cfg:FILE or dag:FILE")?;
-        let (kind, function) =
-            what.split_once('@').map_or((what, None), |it| (it.0, Some(it.1.into())));
-        match (kind, Path::new(path).extension()) {
-            ("cfg" | "dag", Some(suffix)) if suffix == "svg" || suffix == "dot" => {
-                Ok(Self { is_dag: kind == "dag", function, path: path.into() })
-            }
-            ("cfg" | "dag", _) => Err("the file's name must end in .svg or .dot"),
-            _ => Err("expected cfg:FILE or dag:FILE"),
-        }
-    }
-}
 
 /// Each node is its lines of text.
 #[derive(Default)]
@@ -49,7 +27,7 @@ struct Graph {
 
 /// The path and the contents.
 pub fn file<'a>(
-    request: &'a Request,
+    request: &'a Drawing,
     code: &Code,
     settings: &Settings,
 ) -> Result<(&'a Path, String)> {

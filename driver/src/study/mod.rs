@@ -1,36 +1,42 @@
 //! Takes a compilation one step at a time, for the options that watch it or change its parts.
 //!
-//! `schedule` turns those options into a list of actions. After each, the code is shown to whoever
+//! `crate::schedule` turns those options into a list of actions. After each, the code is shown to whoever
 //! asked: `-print-after`, `-Rpass`, `-draw` and `--explain`. Without such an option none of this runs.
 
+mod blame;
 mod draw;
-mod options;
-mod parts;
+mod pipe;
 mod remarks;
-mod schedule;
-
-pub use options::StudyOptions;
-pub use schedule::{Goal, Schedule};
 
 use crate::error::Result;
 use crate::explain::{self, Recorder};
-use crate::files::{self, DATA};
-use crate::unit::Unit;
+use crate::schedule::{Action, Entry, Goal};
+use crate::session::Session;
 use minicc_backend::study::Code;
+use minicc_frontend::SourceMap;
 use minicc_mid::ir::Journal;
 use remarks::Reporter;
-use schedule::{Action, Entry};
+use std::path::Path;
 use std::sync::Arc;
 
 /// What a study leaves.
-pub struct Outcome {
+pub struct Outcome<'a> {
     pub code: Code,
     /// If the code went all the way.
     pub assembly: Option<String>,
+    /// The page and the drawings, which are still to be written.
+    pub files: Vec<(&'a Path, String)>,
 }
 
-pub fn run(unit: &mut Unit, mut code: Code, goal: Goal) -> Result<Outcome> {
-    let (session, is_resumed) = (unit.session, code.machine_step().is_some());
+/// `name` is the input's.
+pub fn run<'a>(
+    session: &'a Session,
+    name: &Path,
+    sources: &mut SourceMap,
+    mut code: Code,
+    goal: Goal,
+) -> Result<Outcome<'a>> {
+    let is_resumed = code.machine_step().is_some();
     let (options, settings) = (&session.cli.study, &session.settings);
     let schedule = session.schedule()?;
     let (entries, emits) = schedule.choose(options, code.machine_step(), goal)?;
@@ -45,9 +51,12 @@ pub fn run(unit: &mut Unit, mut code: Code, goal: Goal) -> Result<Outcome> {
     let mut is_foreign = is_resumed || options.breaks_assumptions();
     for entry in entries {
         is_foreign |= !matches!(entry.action, Action::Take);
-        parts::blaming(is_foreign.then_some(&entry.label), || perform(unit, &mut code, entry))?;
+        blame::blaming(is_foreign.then_some(&entry.label), || {
+            perform(session, sources, &mut code, entry)
+        })?;
         let remarks = reporter.report(
-            unit,
+            session,
+            sources,
             &code,
             journal.as_ref().map(|it| it.take_remarks()).unwrap_or_default(),
         );
@@ -62,9 +71,9 @@ pub fn run(unit: &mut Unit, mut code: Code, goal: Goal) -> Result<Outcome> {
         }
     }
     let assembly = emits
-        .then(|| parts::blaming(is_foreign.then_some("emit"), || code.assembly(settings)))
+        .then(|| blame::blaming(is_foreign.then_some("emit"), || code.assembly(settings)))
         .transpose()
-        .map_err(|error| unit.report(error))?;
+        .map_err(|error| session.report(sources, error))?;
 
     let mut outputs = options
         .draw
@@ -75,26 +84,25 @@ pub fn run(unit: &mut Unit, mut code: Code, goal: Goal) -> Result<Outcome> {
         if emits {
             recorder.after_emitting(&code, settings);
         }
-        outputs.push((
-            path,
-            explain::page(&unit.name().to_string_lossy(), settings, recorder, &unit.sources),
-        ));
+        outputs.push((path, explain::page(&name.to_string_lossy(), settings, recorder, sources)));
     }
-    outputs.iter().try_for_each(|(path, _)| unit.protect(path))?;
-    outputs.iter().try_for_each(|(path, text)| files::write(path, text.as_bytes(), DATA))?;
-    Ok(Outcome { code, assembly })
+    Ok(Outcome { code, assembly, files: outputs })
 }
 
-fn perform(unit: &mut Unit, code: &mut Code, Entry { step, action, name, .. }: &Entry) -> Result {
-    let settings = &unit.session.settings;
+fn perform(
+    session: &Session,
+    sources: &mut SourceMap,
+    code: &mut Code,
+    Entry { step, action, name, .. }: &Entry,
+) -> Result {
+    let settings = &session.settings;
     let outcome = match action {
         Action::Take => code.take(step, settings),
         Action::Rules(rules) => code.apply_rules(name, rules, step, settings),
         Action::Pipe { command, stands_in } => {
             let reply =
-                parts::pipe(command, &code.text_for(step, settings), unit.session.cli.verbose)?;
-            let base = unit
-                .sources
+                pipe::through(command, &code.text_for(step, settings), session.cli.verbose)?;
+            let base = sources
                 .add_file(format!("<output of {command}>").as_ref(), reply.as_bytes().into());
             code.accept(
                 &reply,
@@ -105,5 +113,5 @@ fn perform(unit: &mut Unit, code: &mut Code, Entry { step, action, name, .. }: &
             )
         }
     };
-    outcome.map_err(|error| unit.report(error))
+    outcome.map_err(|error| session.report(sources, error))
 }

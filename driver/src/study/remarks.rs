@@ -1,10 +1,10 @@
 //! Prints the journal's remarks, as `-Rpass`, `-Rpass-missed` and `-opt-bisect-limit` ask.
 
-use super::StudyOptions;
 use crate::error::Result;
-use crate::unit::Unit;
+use crate::schedule::StudyOptions;
+use crate::session::Session;
 use minicc_backend::study::Code;
-use minicc_frontend::{Diagnostic, Severity};
+use minicc_frontend::{Diagnostic, Severity, SourceMap};
 use minicc_mid::ir::{Loc, Remark, Symbol, Verdict};
 use regex_lite::Regex;
 use rustc_hash::FxHashSet;
@@ -34,26 +34,31 @@ impl Reporter {
     }
 
     /// Gives the remarks back, without the misses that have been reported before.
-    pub fn report(&mut self, unit: &Unit, code: &Code, mut remarks: Vec<Remark>) -> Vec<Remark> {
+    pub fn report(
+        &mut self,
+        session: &Session,
+        sources: &SourceMap,
+        code: &Code,
+        mut remarks: Vec<Remark>,
+    ) -> Vec<Remark> {
         remarks.retain(|it| {
             !matches!(it.verdict, Verdict::Missed | Verdict::Unproven)
                 || self.misses.insert((it.function, it.loc, it.name.clone(), it.message.clone()))
         });
+        let show = |remark, option| session.show(sources, &diagnostic(remark, option));
         for remark @ Remark { pass, name, .. } in &remarks {
             let picks = |filter: &Regex| filter.is_match(pass) || filter.is_match(name);
             match remark.verdict {
-                Verdict::Applied if self.applied.iter().any(picks) => show(unit, remark, "pass"),
-                Verdict::Missed if self.missed.iter().any(picks) => {
-                    show(unit, remark, "pass-missed")
-                }
+                Verdict::Applied if self.applied.iter().any(picks) => show(remark, "pass"),
+                Verdict::Missed if self.missed.iter().any(picks) => show(remark, "pass-missed"),
                 Verdict::Unproven if self.missed.iter().any(|it| it.as_str() == name) => {
-                    show(unit, remark, "pass-missed")
+                    show(remark, "pass-missed")
                 }
                 Verdict::Counted { number, is_taken } => {
                     eprintln!(
                         "BISECT: {}running ({number}) {}",
                         if is_taken { "" } else { "NOT " },
-                        counted(unit, code, remark)
+                        counted(sources, code, remark)
                     )
                 }
                 _ => {}
@@ -63,17 +68,20 @@ impl Reporter {
     }
 }
 
-fn show(unit: &Unit, Remark { pass, loc, name, message, .. }: &Remark, option: &str) {
+fn diagnostic(Remark { pass, loc, name, message, .. }: &Remark, option: &str) -> Diagnostic {
     let message = format!("{name}: {message} [-R{option}={pass}]");
-    unit.show(&Diagnostic { severity: Severity::Remark, loc: *loc, message, notes: Vec::new() });
+    Diagnostic { severity: Severity::Remark, loc: *loc, message, notes: Vec::new() }
 }
 
-fn counted(unit: &Unit, code: &Code, Remark { pass, function, loc, name, .. }: &Remark) -> String {
+fn counted(
+    sources: &SourceMap,
+    code: &Code,
+    Remark { pass, function, loc, name, .. }: &Remark,
+) -> String {
     let what =
         if name.is_empty() { format!("pass {pass}") } else { format!("rule {name} of {pass}") };
     let on = function.map_or("the module", |symbol| &code.module.symbols[symbol].name);
-    let at = unit
-        .sources
+    let at = sources
         .position(*loc)
         .map(|at| format!(" at {}:{}:{}", at.path.display(), at.line, at.column));
     format!("{what} on {}{}", on.escape_debug(), at.unwrap_or_default())

@@ -3,12 +3,10 @@
 //! Semantic analysis keeps an [`Outline`] of what its typed tree forgets, and lowering notes where
 //! it put each object. Afterwards this joins the two into the IR's [`debug::Info`].
 
-mod outline;
 mod types;
 
-pub use outline::Outline;
-
 use crate::options::{DebugLevel, Options};
+use crate::outline::Outline;
 use crate::source::SourceMap;
 use crate::tree::{Body, Definition, Object, Program, Storage, Traits};
 use minicc_mid::debug::{self, Home, Position};

@@ -1,6 +1,7 @@
 //! Turns C's types into the debugger's, each of which is described once.
 
-use super::{Homes, Outline};
+use super::Homes;
+use crate::outline::Outline;
 use crate::types::record::Record;
 use crate::types::{Enum, Kind, Length, Qualifiers, Rank, Type};
 use cranelift_entity::PrimaryMap;

@@ -1,9 +1,9 @@
 //! One function under construction: its entry and exit, and the means to add to its current block.
 
 use super::Unit;
-use super::flow::Reads;
 use super::homes::Copies;
 use super::place::Place;
+use super::uninitialized::Reads;
 use crate::diagnostic::Warning;
 use crate::tree::{Body, Label, Object, Traits};
 use crate::types::Type as CType;

@@ -1,15 +1,14 @@
-//! The edges of a function: signatures, parameters, calls, returns and inline assembly.
+//! The edges of a function: signatures, parameters, calls and returns.
 //!
 //! The back end decides where each argument travels. All that is done here is to widen small
 //! integers, and to pass aggregates by their addresses.
 
 use super::builder::Builder;
 use super::place::{Memory, Place, aggregate_at};
-use crate::tree::{self, Body, Definition, Expr, ExprKind, Guards, Object, Traits};
+use crate::tree::{Body, Definition, Expr, Guards, Object, Traits, named_callee};
 use crate::types::{Qualifiers, Type as CType};
 use minicc_mid::ir::{
-    Access, Asm, AsmOperand, AsmPlace, Block, Call, Callee, Exit, Heat, Inst, Passed, Signature,
-    Type, Value,
+    Access, Block, Call, Callee, Exit, Heat, Inst, Passed, Signature, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -110,10 +109,7 @@ impl<'a> Builder<'_, 'a> {
             returns_vector: is_short_vector(result),
             named: prototype.map(|it| it.parameters.len() as u32),
         };
-        let function = match callee.kind {
-            ExprKind::Address(&Expr { kind: ExprKind::Object(function), .. }) => Some(function),
-            _ => None,
-        };
+        let function = named_callee(callee);
         let direct = function.filter(|function| agrees(self.unit.principal(function), &signature));
         let address = direct.is_none().then(|| self.value(callee));
         let mut args: SmallVec<_> = result_address.into_iter().collect();
@@ -155,52 +151,6 @@ impl<'a> Builder<'_, 'a> {
         let ty = self.func.signature.result_type(self.func.pointer);
         let zero = (ty != Type::Void).then(|| self.func.bits(ty, 0));
         self.leave(Exit::Return(zero));
-    }
-
-    pub fn asm(&mut self, asm: &tree::Asm<'a>) {
-        let (mut operands, mut args) = (Vec::new(), Vec::new());
-        for operand in asm.operands {
-            let place = match operand.place {
-                tree::AsmPlace::Register => AsmPlace::Register,
-                tree::AsmPlace::LowRegister => AsmPlace::LowRegister,
-                tree::AsmPlace::NamedRegister(name) => AsmPlace::NamedRegister(name.to_owned()),
-                tree::AsmPlace::Immediate => AsmPlace::Immediate,
-                tree::AsmPlace::Memory => AsmPlace::Memory,
-            };
-            let (input, output) =
-                (operand.input.map(|_| args.len() as u32), operand.output.map(|it| self.ir(it.ty)));
-            operands.push(AsmOperand { place, input, output });
-            // A variable that is read from memory would no longer be a constant.
-            let copies =
-                self.copies.take_if(|_| matches!(operand.place, tree::AsmPlace::Immediate));
-            args.extend(operand.input.map(|input| self.value(input)));
-            self.copies = self.copies.take().or(copies);
-        }
-        // A naked function saves nothing, whatever it overwrites.
-        let clobbers =
-            asm.clobbers.iter().filter(|_| !self.is_naked).map(|&name| name.to_owned()).collect();
-        self.unit.keep_named_in(asm.template);
-        self.loc = asm.loc;
-        let lowered = self.emit(
-            Inst::Asm(Box::new(Asm {
-                template: asm.template.to_owned(),
-                operands,
-                args,
-                clobbers,
-            })),
-            Type::Void,
-        );
-        let outputs =
-            (0..).zip(asm.operands).filter_map(|(index, operand)| Some((index, operand.output?)));
-        let values: Vec<_> = outputs
-            .map(|(index, output)| {
-                (output, self.emit(Inst::AsmOutput { asm: lowered, index }, self.ir(output.ty)))
-            })
-            .collect();
-        for (output, value) in values {
-            let place = self.place(output);
-            self.write(place, output.ty, value);
-        }
     }
 }
 

@@ -4,18 +4,20 @@
 //! uses, of which headers have many, is never lowered at all.
 
 mod aliasing;
+mod asm;
+mod atomic;
+mod bit_field;
 mod builder;
 mod call;
 mod expr;
-mod flow;
 mod homes;
 mod kernel;
 mod place;
 mod statement;
+mod uninitialized;
 
 pub use kernel::{KernelInfo, KernelParam};
 
-use crate::Compiled;
 use crate::describe::{Homes, describe_objects};
 use crate::diagnostic::Reporter;
 use crate::options::{Options, Platform};
@@ -24,6 +26,11 @@ use crate::types::Qualifiers;
 use minicc_mid::debug::Home;
 use minicc_mid::ir::{Align, Data, Linkage, Module, Symbol, SymbolData, SymbolKind, Variable};
 use rustc_hash::FxHashMap;
+
+pub struct Compiled {
+    pub module: Module,
+    pub kernels: Vec<KernelInfo>,
+}
 
 /// The module, and what has been asked of it so far.
 struct Unit<'a> {

@@ -15,7 +15,7 @@ use crate::ast::*;
 use crate::diagnostic::Reporter;
 use crate::name::{Mark, Name, Scoped};
 use crate::options::Options;
-use crate::preprocess::Preprocessor;
+use crate::preprocess::{Preprocessor, Vocabulary};
 use crate::token::{Kind, Token};
 use bumpalo::Bump;
 use feed::Feed;
@@ -35,11 +35,16 @@ pub fn parse<'a>(
     arena: &'a Bump,
     options: &'a Options,
     report: &'a Reporter,
+    vocabulary: Vocabulary,
 ) -> Unit<'a> {
     let cx = Context {
         arena,
         report,
-        feed: RefCell::new(Feed::new(Preprocessor::new(arena, options, report), options, report)),
+        feed: RefCell::new(Feed::new(
+            Preprocessor::new(arena, options, report, vocabulary),
+            options,
+            report,
+        )),
         is_type: RefCell::default(),
         file_scope: Cell::default(),
         pragmas: Cell::default(),
@@ -49,7 +54,8 @@ pub fn parse<'a>(
     let prelude = std::mem::take(&mut cx.unit.borrow_mut().externals);
     cx.feed.borrow_mut().preprocessor.open_main(path, text);
     cx.parse_to_end();
-    let pragma::Pragmas { weak, visibility, unrolled, may_pun_types, .. } = cx.feed.into_inner().pragmas;
+    let pragma::Pragmas { weak, visibility, unrolled, may_pun_types, .. } =
+        cx.feed.into_inner().pragmas;
     Unit { prelude, weak, visibility, unrolled, may_pun_types, ..cx.unit.into_inner() }
 }
 
@@ -279,20 +285,10 @@ fn operation<'a>(operator: Token<'a>, left: &'a Expr<'a>, right: &'a Expr<'a>) -
     }
 }
 
-/// C17 6.5.5 to 6.5.14. The higher binds more tightly, and equals group from the left.
 fn precedence(operation: ExprKind) -> u8 {
-    use BinaryOp::*;
     match operation {
-        ExprKind::Binary(Mul | Div | Rem, ..) => 10,
-        ExprKind::Binary(Add | Sub, ..) => 9,
-        ExprKind::Binary(Shl | Shr, ..) => 8,
-        ExprKind::Binary(Lt | Gt | Le | Ge, ..) => 7,
-        ExprKind::Binary(Eq | Ne, ..) => 6,
-        ExprKind::Binary(And, ..) => 5,
-        ExprKind::Binary(Xor, ..) => 4,
-        ExprKind::Binary(Or, ..) => 3,
-        ExprKind::Logical(LogicalOp::And, ..) => 2,
-        ExprKind::Logical(LogicalOp::Or, ..) => 1,
+        ExprKind::Binary(op, ..) => op.precedence(),
+        ExprKind::Logical(op, ..) => op.precedence(),
         _ => 0,
     }
 }

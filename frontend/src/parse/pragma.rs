@@ -45,7 +45,7 @@ impl<'a> Pragmas<'a> {
             weak: Vec::new(),
             visibility: Vec::new(),
             unrolled: FxHashMap::default(),
- may_pun_types: false,
+            may_pun_types: false,
             command_line,
             enclosing: Vec::new(),
             pushed_modes: Vec::new(),
@@ -67,7 +67,7 @@ impl<'a> Pragmas<'a> {
         words.retain(|word| !matches!(*word, "(" | ")" | ","));
         self.unrolled.extend(unroll_count(&words).map(|count| (next, count)));
         self.may_pun_types |= words.starts_with(&["GCC", "optimize"]);
- let understood = match words[..] {
+        let understood = match words[..] {
             ["STDC", ref rest @ ..] => self.standard(rest),
             ["clang", "fp", ref rest @ ..] => {
                 rest.chunks(2).try_for_each(|option| self.clang_fp(option))

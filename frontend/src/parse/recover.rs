@@ -5,8 +5,8 @@
 use super::feed::Feed;
 use super::{Context, SyntaxError};
 use crate::ast::{Basic, BinaryOp};
-use crate::diagnostic::suggestion;
 use crate::name::Mark;
+use crate::suggestion::suggestion;
 use crate::token::{Flags, Keyword, Kind, Token};
 use lalrpop_util::ParseError;
 use minicc_mid::ir::Loc;

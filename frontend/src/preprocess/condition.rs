@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use super::directive::Line;
-use crate::ast::BinaryOp;
+use crate::ast::{BinaryOp, LogicalOp};
 use crate::literal::{self, Number};
 use crate::options::Standard;
 use crate::token::{Kind, Token};
@@ -163,20 +163,12 @@ impl<'a> Evaluator<'_, 'a> {
 }
 
 fn precedence(kind: Kind) -> Option<u8> {
-    use BinaryOp::*;
     Some(match kind {
         Kind::Comma => 0,
         Kind::Question => 1,
-        Kind::OrOr => 2,
-        Kind::AndAnd => 3,
-        Kind::Operator(Or) => 4,
-        Kind::Operator(Xor) => 5,
-        Kind::Operator(And) => 6,
-        Kind::Operator(Eq | Ne) => 7,
-        Kind::Operator(Lt | Gt | Le | Ge) => 8,
-        Kind::Operator(Shl | Shr) => 9,
-        Kind::Operator(Add | Sub) => 10,
-        Kind::Operator(Mul | Div | Rem) => 11,
+        Kind::OrOr => LogicalOp::Or.precedence(),
+        Kind::AndAnd => LogicalOp::And.precedence(),
+        Kind::Operator(op) => op.precedence(),
         _ => return None,
     })
 }

@@ -1,10 +1,11 @@
 //! Reads a line that starts with `#`, and obeys it. Also skips what a false `#if` leaves out.
 
 use super::{Preprocessor, lexer, spell};
-use crate::diagnostic::{Warning, suggestion};
+use crate::diagnostic::Warning;
 use crate::literal;
 use crate::name::Name;
 use crate::source::path_from_bytes;
+use crate::suggestion::suggestion;
 use crate::token::{Kind, Token};
 use minicc_mid::ir::Loc;
 use smallvec::SmallVec;

@@ -1,7 +1,7 @@
 //! Cuts one file into preprocessing tokens, and notes the white space between them.
 
 use crate::name::{Name, Names};
-use crate::source::Text;
+use crate::text::Text;
 use crate::token::{Flags, Kind, Token};
 use logos::Logos;
 use minicc_mid::ir::Loc;

@@ -25,6 +25,7 @@ pub struct Preprocessor<'a> {
     arena: &'a Bump,
     options: &'a Options,
     report: &'a Reporter,
+    vocabulary: Vocabulary,
     pub names: Names<'a>,
     macros: NameMap<&'a Macro<'a>>,
     /// In reverse: the next token is the last.
@@ -44,15 +45,28 @@ pub struct Preprocessor<'a> {
     end: Token<'a>,
 }
 
+/// What the later stages know, for `__has_attribute` and `__has_builtin` to tell.
+#[derive(Clone, Copy)]
+pub struct Vocabulary {
+    pub has_attribute: fn(&str) -> bool,
+    pub has_builtin: fn(&str) -> bool,
+}
+
 impl<'a> Preprocessor<'a> {
     /// Starts on the prelude: the predefined macros, and the declarations outside file scope.
-    pub fn new(arena: &'a Bump, options: &'a Options, report: &'a Reporter) -> Self {
+    pub fn new(
+        arena: &'a Bump,
+        options: &'a Options,
+        report: &'a Reporter,
+        vocabulary: Vocabulary,
+    ) -> Self {
         let mut names = Names::new(arena);
         let name = names.intern(b"");
         let mut preprocessor = Self {
             arena,
             options,
             report,
+            vocabulary,
             names,
             macros: NameMap::default(),
             pending: Vec::new(),

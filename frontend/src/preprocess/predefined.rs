@@ -4,7 +4,6 @@
 use super::define::Macro;
 use super::{Preprocessor, quoted};
 use crate::options::{MacroOption, Options, Platform, Standard};
-use crate::sema;
 use crate::source::Origin;
 use crate::token::{Kind, Token};
 use minicc_mid::ir::FastMath;
@@ -137,8 +136,8 @@ impl<'a> Preprocessor<'a> {
         let operand = self.operand_of(name);
         let word = operand.last().map_or("", |last| last.name.text());
         match question {
-            Special::HasAttribute => sema::has_attribute(word),
-            Special::HasBuiltin => sema::has_builtin(word),
+            Special::HasAttribute => (self.vocabulary.has_attribute)(word),
+            Special::HasBuiltin => (self.vocabulary.has_builtin)(word),
             _ => match self.header_name(&operand, name.loc) {
                 Some(header) if question == Special::HasInclude => self.has_include(&header),
                 Some(header) => self.has_include_next(&header),

@@ -3,9 +3,10 @@
 
 use super::{Checked, Meaning, Sema};
 use crate::ast::{self, ExprKind as Syntax, Specifier};
-use crate::diagnostic::{Warning, suggestion};
+use crate::diagnostic::Warning;
 use crate::literal;
 use crate::options::Platform;
+use crate::suggestion::suggestion;
 use crate::tree::{Details, Object, Traits};
 use crate::types::{Floating, Kind, Type};
 use minicc_mid::ir::{Align, Loc};
@@ -90,6 +91,26 @@ pub struct Attributes<'a> {
 }
 
 impl<'a> Sema<'a> {
+    /// What `#pragma GCC visibility` says of a declaration here.
+    pub fn pragma_visibility(&self) -> Traits {
+        if self.visibility.is_empty() {
+            return Traits::empty();
+        }
+        let sources = self.report.sources.borrow();
+        let here = sources.outermost(self.here);
+        // A region lies in one file, and covers the files that it includes.
+        let region = [here].into_iter().chain(sources.include_trail(here)).find_map(|loc| {
+            let start = sources.file(loc)?.start;
+            self.visibility
+                .iter()
+                .rfind(|it| (start..loc).contains(&it.push) && it.pop.is_none_or(|pop| loc < pop))
+        });
+        region.map_or(
+            Traits::empty(),
+            |it| if it.is_hidden { Traits::HIDDEN } else { Traits::EXPORTED },
+        )
+    }
+
     pub fn read_attributes(&mut self, list: ast::Attributes<'a>, into: &mut Attributes<'a>) {
         for attribute in list {
             _ = self.at(attribute.name.loc, |sema| {

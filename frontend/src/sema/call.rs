@@ -5,19 +5,11 @@ use super::{Checked, Meaning, Reported, Sema, Typed};
 use crate::ast::{self, ExprKind as Syntax};
 use crate::diagnostic::Warning;
 use crate::name::Name;
-use crate::tree::{Expr, ExprKind, Object, Storage, Traits};
+use crate::tree::{ExprKind, Object, Storage, Traits, named_callee};
 use crate::types::{Function, Type};
 
 /// These return twice, whether or not their declarations say so.
 const SETJMP_NAMES: [&str; 5] = ["setjmp", "sigsetjmp", "vfork", "getcontext", "savectx"];
-
-/// The function that a callee's address plainly is.
-pub fn named_callee<'a>(callee: &Expr<'a>) -> Option<&'a Object<'a>> {
-    match callee.kind {
-        ExprKind::Address(&Expr { kind: ExprKind::Object(function), .. }) => Some(function),
-        _ => None,
-    }
-}
 
 impl<'a> Sema<'a> {
     pub fn call(

@@ -57,26 +57,6 @@ impl<'a> Sema<'a> {
         }
     }
 
-    /// What `#pragma GCC visibility` says of a declaration here.
-    pub fn pragma_visibility(&self) -> Traits {
-        if self.visibility.is_empty() {
-            return Traits::empty();
-        }
-        let sources = self.report.sources.borrow();
-        let here = sources.outermost(self.here);
-        // A region lies in one file, and covers the files that it includes.
-        let region = [here].into_iter().chain(sources.include_trail(here)).find_map(|loc| {
-            let start = sources.file(loc)?.start;
-            self.visibility
-                .iter()
-                .rfind(|it| (start..loc).contains(&it.push) && it.pop.is_none_or(|pop| loc < pop))
-        });
-        region.map_or(
-            Traits::empty(),
-            |it| if it.is_hidden { Traits::HIDDEN } else { Traits::EXPORTED },
-        )
-    }
-
     /// C17 6.9.2p2: a variable that never got an initializer starts as zeros.
     fn define_if_tentative(&self, object: &'a Object<'a>) {
         let ty = object.ty.get();

@@ -20,7 +20,9 @@ mod finish;
 mod format;
 mod function;
 mod initializer;
+mod label;
 mod library;
+mod literals;
 mod naked;
 mod numeric;
 mod operator;
@@ -32,11 +34,11 @@ pub use attribute::has_attribute;
 pub use builtin::has_builtin;
 
 use crate::ast::{self, FloatMode};
-use crate::describe::Outline;
 use crate::diagnostic::{Reporter, Warning};
 use crate::literal;
 use crate::name::{Mark, Name, NameMap, Scoped};
 use crate::options::{DebugLevel, Options, Platform};
+use crate::outline::Outline;
 use crate::tree::{Details, Expr, Object, Program, Stmt};
 use crate::types::{Type, Types};
 use bumpalo::Bump;
@@ -143,7 +145,7 @@ pub fn analyze<'a>(
         visibility: unit.visibility,
         program: Program {
             outline: (options.debug == DebugLevel::Full).then(Outline::default),
- may_pun_types: unit.may_pun_types,
+            may_pun_types: unit.may_pun_types,
             ..Program::default()
         },
         unrolled: unit.unrolled,

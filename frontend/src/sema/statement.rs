@@ -5,7 +5,7 @@ use super::{Checked, Level, Reported, Sema, Typed};
 use crate::ast::{self, ExprKind as Syntax, StmtKind};
 use crate::diagnostic::Warning;
 use crate::name::Name;
-use crate::tree::{ExprKind, Guards, Label, Loop, Stmt, Switch, Traits, guards_left};
+use crate::tree::{ExprKind, Guards, Label, Loop, Stmt, Switch, Traits, guards_left, named_callee};
 use crate::types::{Qualifiers, Type};
 use minicc_mid::ir::Loc;
 use std::collections::BTreeMap;
@@ -137,8 +137,7 @@ impl<'a> Sema<'a> {
         let value = self.value(syntax)?;
         let is_from_macro = || self.report.sources.borrow().expansion(syntax.loc).is_some();
         if let ExprKind::Call([callee, ..]) = value.kind
-            && let Some(function) =
-                super::call::named_callee(callee).filter(|it| it.has(Traits::MUST_USE))
+            && let Some(function) = named_callee(callee).filter(|it| it.has(Traits::MUST_USE))
         {
             self.warn(
                 Warning::UnusedResult,

@@ -1,8 +1,11 @@
 //! The list of what to do: the target's steps, with the user's own parts put in among them.
 
-use super::StudyOptions;
-use super::parts::load_rules;
+mod options;
+
+pub use options::{Drawing, StudyOptions};
+
 use crate::error::Result;
+use crate::rule_files;
 use minicc_backend::study::{Step, steps};
 use minicc_backend::{RULE_FILES, Settings};
 use minicc_mid::rules::RuleSet;
@@ -23,7 +26,7 @@ pub struct Schedule {
     pub own_files: Vec<PathBuf>,
 }
 
-pub(super) struct Entry {
+pub struct Entry {
     pub name: &'static str,
     /// As a step's label, it tells namesakes apart.
     pub label: String,
@@ -32,7 +35,7 @@ pub(super) struct Entry {
     pub step: Step,
 }
 
-pub(super) enum Action {
+pub enum Action {
     Take,
     Rules(Arc<RuleSet>),
     Pipe { command: String, stands_in: bool },
@@ -106,7 +109,7 @@ impl Schedule {
         let named = value.split_once(':').filter(|_| !Path::new(value).exists());
         named.map(|(pass, _)| find(&self.all(), pass)).transpose()?;
         let path = Path::new(named.map_or(value, |it| it.1));
-        let rules = Arc::new(load_rules(path)?);
+        let rules = Arc::new(rule_files::load(path)?);
         self.own_files.push(path.to_owned());
         let passes = match named {
             Some((pass, _)) => &[pass][..],
@@ -188,7 +191,7 @@ impl Schedule {
     }
 
     /// What to do to code that is IR, or machine IR `after` some step; and whether then to emit it.
-    pub(super) fn choose(
+    pub fn choose(
         &self,
         options: &StudyOptions,
         after: Option<&Step>,

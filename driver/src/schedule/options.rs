@@ -1,7 +1,6 @@
 //! The options that watch a compilation, or change its parts. `docs/studying.md` describes them.
 
-use super::draw::Request;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Studying the compiler")]
@@ -13,8 +12,8 @@ pub struct StudyOptions {
     #[arg(short = 'R', value_name = "pass[-missed][=REGEX]")]
     pub remarks: Vec<String>,
     /// Draw the control flow (cfg) or each block's values (dag), as the last pass left them
-    #[arg(long, value_name = "cfg|dag[@FUNCTION]:FILE.svg|FILE.dot", value_parser = Request::parse)]
-    pub draw: Vec<Request>,
+    #[arg(long, value_name = "cfg|dag[@FUNCTION]:FILE.svg|FILE.dot", value_parser = Drawing::parse)]
+    pub draw: Vec<Drawing>,
     /// Print the code to standard error after these passes
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     pub print_after: Vec<String>,
@@ -60,7 +59,7 @@ impl StudyOptions {
         self.stop_after.is_some() || !self.run_pass.is_empty()
     }
 
-    pub(super) fn needs_journal(&self) -> bool {
+    pub fn needs_journal(&self) -> bool {
         self.explain.is_some()
             || self.opt_bisect_limit.is_some()
             || !self.remarks.is_empty()
@@ -68,7 +67,30 @@ impl StudyOptions {
     }
 
     /// Whether a pass may meet code that the passes before it would never have left.
-    pub(super) fn breaks_assumptions(&self) -> bool {
+    pub fn breaks_assumptions(&self) -> bool {
         self.start_after.is_some() || !self.run_pass.is_empty() || !self.disable_rule.is_empty()
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Drawing {
+    pub is_dag: bool,
+    pub function: Option<String>,
+    pub path: PathBuf,
+}
+
+impl Drawing {
+    /// `cfg|dag[@FUNCTION]:FILE`
+    pub fn parse(value: &str) -> Result<Self, &'static str> {
+        let (what, path) = value.split_once(':').ok_or("expected cfg:FILE or dag:FILE")?;
+        let (kind, function) =
+            what.split_once('@').map_or((what, None), |it| (it.0, Some(it.1.into())));
+        match (kind, Path::new(path).extension()) {
+            ("cfg" | "dag", Some(suffix)) if suffix == "svg" || suffix == "dot" => {
+                Ok(Self { is_dag: kind == "dag", function, path: path.into() })
+            }
+            ("cfg" | "dag", _) => Err("the file's name must end in .svg or .dot"),
+            _ => Err("expected cfg:FILE or dag:FILE"),
+        }
     }
 }
