@@ -41,6 +41,8 @@ pub enum OnIr {
     Module(fn(&mut Module, &Settings)),
     Function(fn(&mut Function, &Settings)),
 
+    /// One that asks about the module's variables.
+    WithGlobals(fn(&mut Function, &Globals, &Settings)),
     /// One that may refuse the program.
     Checked(fn(&mut Function, &Settings) -> Outcome),
 }
@@ -55,7 +57,7 @@ const fn pass<Run>(name: &'static str, when: When, run: Run) -> Pass<Run> {
     Pass { name, when, run }
 }
 
-use OnIr::{Checked, Function as Each, Module as Whole};
+use OnIr::{Checked, Function as Each, Module as Whole, WithGlobals};
 use OnMachine::{Fallible, ForChip, Plain};
 use When::*;
 
@@ -63,8 +65,11 @@ const SIMPLIFY: Pass<OnIr> = pass("simplify", Optimizing, Each(|func, _| simplif
 const SIMPLIFY_CFG: Pass<OnIr> = pass("simplify-cfg", Optimizing, Each(simplify_control_flow));
 const PROMOTE_LOCALS: Pass<OnIr> =
     pass("promote-locals", Optimizing, Each(|func, _| promote_locals::run(func)));
-const FORWARD_LOADS: Pass<OnIr> =
-    pass("forward-loads", Optimizing, Whole(|module, _| with_globals(module, forward_loads::run)));
+const FORWARD_LOADS: Pass<OnIr> = pass(
+    "forward-loads",
+    Optimizing,
+    WithGlobals(|func, globals, _| forward_loads::run(func, globals)),
+);
 const WIDEN_PARAMS: Pass<OnIr> =
     pass("widen-params", OptimizingArm, Each(|func, _| arm::prepare::widen_params(func)));
 const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code::run(func)));
@@ -93,14 +98,18 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("unroll", ForSpeed, Each(unroll_loops)),
     pass("merge-loads", OptimizingArm, Each(|func, _| merge_loads::run(func))),
     pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),
-    pass("hoist", Optimizing, Whole(hoist_invariants)),
+    pass("hoist", Optimizing, WithGlobals(hoist_invariants)),
     pass(
         "promote-memory",
         Optimizing,
-        Whole(|module, _| with_globals(module, promote_memory::run)),
+        WithGlobals(|func, globals, _| promote_memory::run(func, globals)),
     ),
     FORWARD_LOADS,
-    pass("dead-stores", Optimizing, Whole(|module, _| with_globals(module, dead_stores::run))),
+    pass(
+        "dead-stores",
+        Optimizing,
+        WithGlobals(|func, globals, _| dead_stores::run(func, globals)),
+    ),
     WIDEN_PARAMS,
     pass("propagate", Optimizing, Each(|func, _| propagate::run(func))),
     SIMPLIFY,
@@ -301,14 +310,9 @@ fn rotate_loops(func: &mut Function, settings: &Settings) {
     rotate::run(func, if settings.level == Level::O2 { 12 } else { 1 });
 }
 
-fn with_globals(module: &mut Module, run: impl Fn(&mut Function, &Globals)) {
-    let (globals, functions) = Globals::of(module);
-    functions.iter_mut().for_each(|func| run(func, &globals));
-}
-
-fn hoist_invariants(module: &mut Module, settings: &Settings) {
+fn hoist_invariants(func: &mut Function, globals: &Globals, settings: &Settings) {
     let is_cheap = |func: &Function, value| legalize::is_cheap(func, value, settings.target);
-    with_globals(module, |func, globals| hoist::run(func, Some(globals), &is_cheap, 8));
+    hoist::run(func, Some(globals), &is_cheap, 8);
 }
 
 /// The inline code needs many registers itself, so little of it is hoisted.

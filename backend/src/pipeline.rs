@@ -8,6 +8,7 @@ use crate::assembly::Elf;
 use crate::machine::MFunction;
 use crate::passes::*;
 use crate::{Settings, Target, amdgcn, arm, ptx};
+use minicc_mid::analysis::Globals;
 use minicc_mid::ir::{Error, Function, Module};
 use minicc_mid::meter::measure;
 use minicc_mid::parallel::{SHALLOW_STACK, Threads};
@@ -76,8 +77,10 @@ fn run_on_ir(
         if let OnIr::Module(run) = last.run {
             measure(last.name, || run(module, settings));
         } else {
-            let results = threads(module, settings).map(module.functions.iter_mut(), |func| {
-                stretch.iter().try_for_each(|pass| run_on_function(pass, func, settings))
+            let threads = threads(module, settings);
+            let (globals, functions) = Globals::of(module);
+            let results = threads.map(functions.iter_mut(), |func| {
+                stretch.iter().try_for_each(|pass| run_on_function(pass, func, &globals, settings))
             });
             results.into_iter().collect::<Result<(), _>>()?;
         }
@@ -89,11 +92,13 @@ fn run_on_ir(
 pub(crate) fn run_on_function(
     pass: &Pass<OnIr>,
     func: &mut Function,
+    globals: &Globals,
     settings: &Settings,
 ) -> Result<(), Error> {
     measure(pass.name, || {
         match pass.run {
             OnIr::Function(run) => run(func, settings),
+            OnIr::WithGlobals(run) => run(func, globals, settings),
             OnIr::Checked(run) => run(func, settings)?,
             OnIr::Module(_) => unreachable!("such a pass is a stretch of its own"),
         }

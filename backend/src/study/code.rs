@@ -8,6 +8,7 @@ use crate::machine::{self, MFunction};
 use crate::passes::{OnIr, selector};
 use crate::regalloc::checker;
 use crate::{Level, Settings, pipeline};
+use minicc_mid::analysis::Globals;
 use minicc_mid::ir::*;
 use minicc_mid::meter::measure;
 use minicc_mid::rewrite::{self, Rewriter, rewrite};
@@ -125,9 +126,11 @@ impl Code {
                 }
             }
             (Work::Ir(pass), None) => {
-                let mut functions =
-                    module.functions.iter_mut().filter(|func| is_taken(Some(func.symbol)));
-                functions.try_for_each(|func| pipeline::run_on_function(pass, func, settings))?;
+                let (globals, functions) = Globals::of(module);
+                let mut taken = functions.iter_mut().filter(|func| is_taken(Some(func.symbol)));
+                taken.try_for_each(|func| {
+                    pipeline::run_on_function(pass, func, &globals, settings)
+                })?;
             }
             (Work::Select, None) => {
                 module.functions.iter().try_for_each(|func| check_legal(func, settings))?;

@@ -24,36 +24,32 @@ pub struct View<'a> {
 
 impl Code {
     pub fn views(&self, settings: &Settings) -> impl Iterator<Item = View<'_>> {
-        let symbols = &self.module.symbols;
-        self.module.functions.iter().enumerate().map(move |(index, func)| {
-            let name = &symbols[func.symbol].name;
-            let Some(code) = &self.machine else {
-                let params = func.blocks.values().flat_map(|block| &block.params);
-                let origins = params.map(|&param| (param.to_string(), func.loc(param))).collect();
-                let listing = text::list(func, symbols);
-                return View {
-                    name,
-                    listing,
-                    renamings: aliases(func),
-                    origins,
-                    ranges: Vec::new(),
-                };
-            };
-            let (selected, dialect) = (&code.functions[index], settings.target.dialect());
-            let listing = machine::text::list(selected, symbols, dialect);
-            let renamings =
-                selected.origins.iter().map(|(value, vreg)| (value.to_string(), vreg.to_string()));
-            let file = code.step.register_file(selected, settings);
-            View {
-                name,
-                renamings: renamings.collect(),
-                origins: Vec::new(),
+        (0..self.module.functions.len()).map(move |index| self.view(index, settings))
+    }
 
-                ranges: file
-                    .map_or(Vec::new(), |file| live_ranges(selected, &file, &listing, dialect)),
-                listing,
-            }
-        })
+    /// Of the function with this index in the module.
+    pub fn view(&self, index: usize, settings: &Settings) -> View<'_> {
+        let (symbols, func) = (&self.module.symbols, &self.module.functions[index]);
+        let name = &symbols[func.symbol].name;
+        let Some(code) = &self.machine else {
+            let params = func.blocks.values().flat_map(|block| &block.params);
+            let origins = params.map(|&param| (param.to_string(), func.loc(param))).collect();
+            let listing = text::list(func, symbols);
+            return View { name, listing, renamings: aliases(func), origins, ranges: Vec::new() };
+        };
+        let (selected, dialect) = (&code.functions[index], settings.target.dialect());
+        let listing = machine::text::list(selected, symbols, dialect);
+        let renamings =
+            selected.origins.iter().map(|(value, vreg)| (value.to_string(), vreg.to_string()));
+        let file = code.step.register_file(selected, settings);
+        View {
+            name,
+            renamings: renamings.collect(),
+            origins: Vec::new(),
+
+            ranges: file.map_or(Vec::new(), |file| live_ranges(selected, &file, &listing, dialect)),
+            listing,
+        }
     }
 
     /// For a GPU, once the IR is final: each function's values, and whether lanes may disagree on each.

@@ -37,6 +37,9 @@ pub(super) struct Function {
     divergence: Vec<(String, bool)>,
     #[serde(skip)]
     numbers: FxHashMap<Line, u32>,
+    /// The IR that was last looked at.
+    #[serde(skip)]
+    latest: Option<ir::Function>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -82,6 +85,7 @@ fn flattened<K, T: Serialize, S: Serializer>(
 impl Recorder {
     pub fn begin_era(&mut self) {
         self.era += 1;
+        self.functions.iter_mut().for_each(|function| function.latest = None);
     }
 
     /// `remarks` are those that the step made.
@@ -96,16 +100,18 @@ impl Recorder {
             let list = by_function.entry(&code.module.symbols[*function].name).or_default();
             list.push(Remark { applied, name, message, place: Some(loc.0) });
         }
-        for view in code.views(settings) {
-            let (machine, remarks) = (code.machine_step().is_some(), by_function.remove(view.name));
-            let stage = Stage {
-                label: label.into(),
-                machine,
-                remarks: remarks.unwrap_or_default(),
-                ..Stage::default()
-            };
-            let era = self.era;
-            self.function(view.name).add_stage(stage, view, era);
+        let (era, machine) = (self.era, code.machine_step().is_some());
+        for (index, func) in code.module.functions.iter().enumerate() {
+            let name = code.module.symbols[func.symbol].name.as_str();
+            let (function, remarks) =
+                (self.function(name), by_function.remove(name).unwrap_or_default());
+            // Most passes leave most functions alone, and comparing costs much less than printing.
+            if !machine && remarks.is_empty() && function.latest.as_ref() == Some(func) {
+                continue;
+            }
+            function.latest = (!machine).then(|| func.clone());
+            let stage = Stage { label: label.into(), machine, remarks, ..Stage::default() };
+            function.add_stage(stage, code.view(index, settings), era);
         }
         if code.machine_step().is_some() {
             self.note_divergence(code, settings);

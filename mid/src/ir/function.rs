@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     pub symbol: Symbol,
     pub signature: Signature,
@@ -52,7 +52,7 @@ pub struct Kernel {
     pub max_threads: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct BlockData {
     pub params: Vec<Value>,
     pub insts: Vec<Value>,

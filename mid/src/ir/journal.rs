@@ -50,6 +50,12 @@ struct State {
     remarks: Vec<Remark>,
 }
 
+impl PartialEq for Journal {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl Journal {
     pub fn new(disabled_rules: Vec<String>, limit: Option<u64>) -> Self {
         Self { disabled_rules, limit, state: Mutex::default() }
