@@ -52,7 +52,7 @@ pub fn label(function: Symbol, block: Block) -> impl Display {
 
 /// Starts an instruction's line.
 pub fn mnemonic(
-    f: &mut Formatter,
+    f: &mut impl Write,
     inst: &MInst,
     spelling: impl Fn(&'static str) -> &'static str,
 ) -> fmt::Result {

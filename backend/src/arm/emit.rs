@@ -9,7 +9,7 @@ use crate::machine::branches::{Placed, extents, place};
 use crate::machine::*;
 use crate::{Placement, Settings, Target, debug};
 use minicc_mid::ir::{Align, Block};
-use std::fmt::{self, Formatter};
+use std::fmt::{self, Formatter, Write};
 
 const REGISTER_NAMES: [&str; 16] = [
     "r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "sp", "lr",
@@ -107,6 +107,7 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
         insts.iter().map(|inst| longest(func, inst)).sum::<u64>() + 6 * edges.len() as u64
     });
     let length = layout.last().map_or(0, |last| extents[last.block].end);
+    let mut line = String::new();
     for (position, Placed { block, needs_label, branches }) in layout.iter().enumerate() {
         if *needs_label {
             writeln!(f, "{}:", label(func.symbol, *block))?;
@@ -139,7 +140,7 @@ fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
         }
         for (index, inst) in insts.iter().enumerate() {
             body.before(f, inst)?;
-            instruction(f, elf, func, inst)?;
+            instruction(f, &mut line, elf, func, inst)?;
             unwinder.iter_mut().try_for_each(|unwinder| unwinder.after(f, inst))?;
             // If the end of the function may be too far for a literal, it goes here.
             if length - extents[*block].start > LITERAL_REACH
@@ -218,13 +219,26 @@ fn table_jump(
     format!("\t{jump}\n{table}:\n{entries}\t.p2align\t1\n")
 }
 
-fn instruction(f: &mut Formatter, elf: &Elf, func: &MFunction, inst: &MInst) -> fmt::Result {
+/// `line` is only a buffer: adding pieces to it is much quicker than passing each through `f`.
+fn instruction(
+    f: &mut Formatter,
+    line: &mut String,
+    elf: &Elf,
+    func: &MFunction,
+    inst: &MInst,
+) -> fmt::Result {
     if let Some(text) = text_of(func, inst) {
         return writeln!(f, "\t{text}");
     }
     if let (true, &[_, Operand::Symbol(symbol, addend)]) = (inst.is(&ADDRESS), &inst.operands[..]) {
         return addresses::write(f, elf, first_register(inst), symbol, addend);
     }
+    line.clear();
+    plain_instruction(line, elf, inst)?;
+    f.write_str(line)
+}
+
+fn plain_instruction(f: &mut String, elf: &Elf, inst: &MInst) -> fmt::Result {
     mnemonic(f, inst, |usual| usual)?;
     for (index, operand) in written_operands(inst).enumerate() {
         if let Operand::Modifier(POST_INDEX, Some(step)) = operand {

@@ -5,8 +5,8 @@
 //! that uses it.
 
 use super::RegisterFile;
-use crate::machine::{CALLS, MFunction, VReg};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use crate::machine::{CALLS, Class, MBlock, MFunction, VReg};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Loops};
 use minicc_mid::ir::Block;
 use minicc_mid::table;
@@ -25,6 +25,9 @@ const LOOPS_CONSIDERED: usize = 4;
 /// A larger loop has too many constants to keep, and most are used rarely.
 const SMALL_LOOP_BLOCKS: usize = 80;
 
+/// Room for this many values spares most lists from growing.
+const USUALLY_LIVE: usize = 16;
+
 pub struct Liveness<'a> {
     pub loops: &'a Loops,
     /// Sorted, and without the block's own parameters.
@@ -33,6 +36,10 @@ pub struct Liveness<'a> {
     /// For a loop's header, the most registers that any point of the loop needs, calls' clobbers included.
     pub pressure: SecondaryMap<Block, u32>,
     pub has_call: EntitySet<Block>,
+    /// The registers that a value counts for. A constant counts for none, since it can be made again.
+    widths: PrimaryMap<VReg, u8>,
+    /// The sum of those over `live_in`.
+    words_in: SecondaryMap<Block, u32>,
     positions: SecondaryMap<Block, Range<Position>>,
     defined_at: SecondaryMap<VReg, Position>,
     /// Sorted by register and then by position.
@@ -40,25 +47,40 @@ pub struct Liveness<'a> {
     uses_of: SecondaryMap<VReg, Range<usize>>,
 }
 
+/// What the backward scan of a block knows of a value.
+#[derive(Clone, Copy, Default)]
+enum Seen {
+    #[default]
+    Not,
+    Dead,
+    /// It became live when the scan had passed this many calls.
+    LiveAfter(u32),
+}
+
 impl<'a> Liveness<'a> {
     /// Also sets `is_last` on the operands.
     pub fn new(func: &mut MFunction, file: &RegisterFile, cfg: &Cfg, loops: &'a Loops) -> Self {
+        let width = |(vreg, class): (VReg, &Class)| {
+            if func.constants[vreg].is_some() { 0 } else { class.width }
+        };
         let mut liveness = Liveness {
             loops,
             live_in: table(func.blocks.len()),
             crosses_call: EntitySet::new(),
             pressure: table(func.blocks.len()),
             has_call: EntitySet::new(),
+            widths: func.classes.iter().map(width).collect(),
+            words_in: table(func.blocks.len()),
             positions: table(func.blocks.len()),
             defined_at: table(func.classes.len()),
             uses: Vec::new(),
             uses_of: table(func.classes.len()),
         };
         liveness.number(func, file);
-        liveness.walk_back_from_uses(func, cfg);
-        let mut calls_after = table(func.classes.len());
+        liveness.walk_back_from_uses(cfg);
+        let mut seen = table(func.classes.len());
         for &block in loops.order().iter().rev() {
-            liveness.scan_block(func, file, block, &mut calls_after);
+            liveness.scan_block(&mut func.blocks[block], file, block, &mut seen);
             if let Some(outer) = loops.around(block).find(|&header| header != block) {
                 liveness.pressure[outer] = liveness.pressure[outer].max(liveness.pressure[block]);
                 liveness.has_call.extend(liveness.has_call.contains(block).then_some(outer));
@@ -108,93 +130,106 @@ impl<'a> Liveness<'a> {
         }
     }
 
-    fn walk_back_from_uses(&mut self, func: &MFunction, cfg: &Cfg) {
+    fn walk_back_from_uses(&mut self, cfg: &Cfg) {
         let mut pending = Vec::new();
+        // For each block, the last value that was found to be live into it.
+        let mut latest: SecondaryMap<Block, Option<VReg>> = table(cfg.block_count());
         for &(vreg, _, block) in &self.uses {
-            if func.constants[vreg].is_some() {
-                let span = self.loops.around(block).next().map(|header| self.loops.span(header));
-                for &block in &self.loops.order()
-                    [span.filter(|it| it.len() <= SMALL_LOOP_BLOCKS).unwrap_or_default()]
-                {
-                    if self.live_in[block].last() != Some(&vreg) {
-                        self.live_in[block].push(vreg);
-                    }
+            let width = self.widths[vreg];
+            let mut is_news = |block: Block| {
+                let is_news = latest[block].replace(vreg) != Some(vreg);
+                if is_news {
+                    let list = &mut self.live_in[block];
+                    list.reserve(if list.is_empty() { USUALLY_LIVE } else { 1 });
+                    list.push(vreg);
+                    self.words_in[block] += u32::from(width);
                 }
+                is_news
+            };
+            if width == 0 {
+                let span = self.loops.around(block).next().map(|header| self.loops.span(header));
+                let span = span.filter(|it| it.len() <= SMALL_LOOP_BLOCKS).unwrap_or_default();
+                self.loops.order()[span].iter().for_each(|&block| _ = is_news(block));
                 continue;
             }
-            pending.push(block);
-            while let Some(block) = pending.pop() {
-                let is_home = self.positions[block].contains(&self.defined_at[vreg]);
-                if !is_home && self.live_in[block].last() != Some(&vreg) {
-                    self.live_in[block].push(vreg);
-                    pending.extend(cfg.predecessors(block));
+            let (defined_at, mut next) = (self.defined_at[vreg], Some(block));
+            while let Some(block) = next.take().or_else(|| pending.pop()) {
+                if !self.positions[block].contains(&defined_at)
+                    && is_news(block)
+                    && let [first, others @ ..] = cfg.predecessors(block)
+                {
+                    next = Some(*first);
+                    others.iter().for_each(|&from| pending.push(from));
                 }
             }
         }
     }
 
-    /// Goes backward. `live` tells, of each live value, how many calls had been passed when it
-    /// became live; it is left empty again.
+    /// Goes backward, and looks only at the values that the block names, unless it has a call. `live`
+    /// is left empty again.
     fn scan_block(
         &mut self,
-        func: &mut MFunction,
+        data: &mut MBlock,
         file: &RegisterFile,
         block: Block,
-        live: &mut SecondaryMap<VReg, Option<u32>>,
+        live: &mut SecondaryMap<VReg, Seen>,
     ) {
-        let width = |vreg: VReg| {
-            if func.constants[vreg].is_some() { 0 } else { u32::from(func.classes[vreg].width) }
-        };
-        let data = &mut func.blocks[block];
-        let mut seen = SmallVec::<[VReg; 64]>::new();
-        let (mut words, mut calls) = (0, 0);
-        for edge in &data.edges {
-            let args =
-                edge.args.iter().filter(|arg| arg.class.bank == file.bank).map(|arg| arg.vreg);
-            for vreg in args.chain(self.live_in[edge.to].iter().copied()) {
-                if live[vreg].replace(0).is_none() {
-                    words += width(vreg);
-                    seen.push(vreg);
-                }
-            }
+        let MBlock { params, insts, edges, is_rare, .. } = data;
+        let mut named = SmallVec::<[VReg; 64]>::new();
+        let (mut words, mut most, mut calls) = (0, 0, 0);
+        for arg in
+            edges.iter().flat_map(|edge| &edge.args).filter(|arg| arg.class.bank == file.bank)
+        {
+            live[arg.vreg] = Seen::LiveAfter(0);
+            named.push(arg.vreg);
         }
-        let mut pressure = words;
-        for inst in data.insts.iter_mut().rev() {
+        let live_out = || edges.iter().map(|edge| &self.live_in[edge.to]);
+        let mut calls_then = |live: &mut SecondaryMap<VReg, Seen>, vreg: VReg| match live[vreg] {
+            Seen::LiveAfter(calls) => Some(calls),
+            Seen::Dead => None,
+            Seen::Not => {
+                named.push(vreg);
+                live_out().any(|list| list.binary_search(&vreg).is_ok()).then_some(0)
+            }
+        };
+        let width = |vreg: VReg| i32::from(self.widths[vreg]);
+        for inst in insts.iter_mut().rev() {
             for operand in inst.registers_mut().filter(|operand| operand.is_def) {
                 let Some(vreg) = file.vreg(operand) else { continue };
-                let calls_then = live[vreg].take();
-                operand.is_last = calls_then.is_none();
-                words -= calls_then.map_or(0, |_| width(vreg));
-                self.crosses_call.extend(calls_then.filter(|&then| then < calls).map(|_| vreg));
+                let then = calls_then(live, vreg);
+                (live[vreg], operand.is_last) = (Seen::Dead, then.is_none());
+                words -= then.map_or(0, |_| width(vreg));
+                self.crosses_call.extend(then.filter(|&then| then < calls).map(|_| vreg));
             }
             // Values move out of the way of a rare call only when it comes.
-            if inst.has(CALLS) && !data.is_rare {
+            if inst.has(CALLS) && !*is_rare {
                 calls += 1;
-                pressure = pressure.max(
-                    words
-                        + (file.allocatable - (file.allocatable - file.call_clobbers)).len() as u32,
-                );
-                self.has_call.insert(block);
+                let clobbered = file.allocatable - (file.allocatable - file.call_clobbers);
+                most = most.max(words + clobbered.len() as i32);
             }
             for operand in inst.registers_mut().filter(|operand| !operand.is_def) {
                 let Some(vreg) = file.vreg(operand) else { continue };
-                operand.is_last = live[vreg].is_none();
-                if operand.is_last {
-                    live[vreg] = Some(calls);
-                    words += width(vreg);
-                    seen.push(vreg);
+                let then = calls_then(live, vreg);
+                (live[vreg], operand.is_last) =
+                    (Seen::LiveAfter(then.unwrap_or(calls)), then.is_none());
+                words += then.map_or(width(vreg), |_| 0);
+            }
+            most = most.max(words);
+        }
+        // So far `words` has counted from the end of the block, and here is what it comes to at the start.
+        let is_used = |param: &&VReg| !self.uses_of[**param].is_empty();
+        let at_start = self.words_in[block] as i32
+            + params.iter().filter(is_used).map(|&param| width(param)).sum::<i32>();
+        self.pressure[block] = self.pressure[block].max((at_start + most - words) as u32);
+        if calls > 0 {
+            self.has_call.insert(block);
+            for &vreg in params.iter().filter(is_used).chain(&self.live_in[block]) {
+                if calls_then(live, vreg).is_some_and(|then| then < calls) {
+                    self.crosses_call.insert(vreg);
                 }
             }
-            pressure = pressure.max(words);
         }
-        for vreg in seen {
-            if live[vreg].take().is_some_and(|then| then < calls)
-                && (width(vreg) > 0 || self.live_in[block].binary_search(&vreg).is_ok())
-            {
-                self.crosses_call.insert(vreg);
-            }
-        }
-        self.pressure[block] = self.pressure[block].max(pressure);
+        named.into_iter().for_each(|vreg| live[vreg] = Seen::Not);
     }
 
     pub fn start(&self, block: Block) -> Position {

@@ -1,16 +1,31 @@
 //! The control-flow graph, apart from any instructions, so that machine code can use it too.
 //!
-//! Most passes begin by making one, so all its lists of neighbours lie end to end in one vector.
+//! Most passes begin by making one, so all its lists of neighbours lie end to end in one vector. And
+//! most passes leave the edges alone, so each thread keeps its latest graph, with the dominators and
+//! loops found in it, and hands that out again for as long as it matches the function. Checking
+//! costs a tenth of building, and no pass has to say what it has changed.
 
+use super::{Dominators, Loops};
 use crate::ir::{Block, Function};
 use cranelift_entity::SecondaryMap;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
+use std::rc::Rc;
+
+thread_local! {
+ static LATEST: RefCell<Option<Cfg>> = const { RefCell::new(None) };
+}
 
 /// Only blocks that the entry reaches are in it. A block is listed once for each edge.
-pub struct Cfg {
+#[derive(Clone)]
+pub struct Cfg(Rc<Graph>);
+
+struct Graph {
     nodes: SecondaryMap<Block, Node>,
     neighbours: Vec<Block>,
     order: Vec<Block>,
+    dominators: OnceCell<Dominators>,
+    loops: OnceCell<Loops>,
 }
 
 #[derive(Clone)]
@@ -29,6 +44,69 @@ impl Cfg {
     }
 
     pub fn new<I: IntoIterator<Item = Block>>(blocks: usize, edges: impl Fn(Block) -> I) -> Self {
+        let matches = |cfg: &Cfg| {
+            let has_same_edges =
+                |&block: &Block| edges(block).into_iter().eq(cfg.successors(block).iter().copied());
+            cfg.block_count() == blocks && cfg.order().iter().all(has_same_edges)
+        };
+        let cfg = LATEST
+            .take()
+            .filter(matches)
+            .unwrap_or_else(|| Self(Rc::new(Graph::new(blocks, edges))));
+        LATEST.set(Some(cfg.clone()));
+        cfg
+    }
+
+    pub(super) fn dominators(&self) -> &OnceCell<Dominators> {
+        &self.0.dominators
+    }
+
+    pub(super) fn loops(&self) -> &OnceCell<Loops> {
+        &self.0.loops
+    }
+
+    /// Reverse postorder: a block comes before its successors, except along a loop's back edge.
+    pub fn order(&self) -> &[Block] {
+        &self.0.order
+    }
+
+    /// The block's index in [`Self::order`].
+    pub fn position(&self, block: Block) -> usize {
+        self.0.nodes[block].position as usize
+    }
+
+    /// How many blocks the function had, reachable or not.
+    pub fn block_count(&self) -> usize {
+        self.0.nodes.values().len()
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.0.nodes[block].position != UNREACHED
+    }
+
+    /// Whether an edge comes back to the block, which then starts a cycle.
+    pub fn is_reentered(&self, block: Block) -> bool {
+        self.predecessors(block)
+            .last()
+            .is_some_and(|&from| self.position(from) >= self.position(block))
+    }
+
+    pub fn successors(&self, block: Block) -> &[Block] {
+        self.list(&self.0.nodes[block].successors)
+    }
+
+    /// In the order of [`Self::order`].
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        self.list(&self.0.nodes[block].predecessors)
+    }
+
+    fn list(&self, part: &Range<u32>) -> &[Block] {
+        &self.0.neighbours[part.start as usize..part.end as usize]
+    }
+}
+
+impl Graph {
+    fn new<I: IntoIterator<Item = Block>>(blocks: usize, edges: impl Fn(Block) -> I) -> Self {
         let mut nodes = SecondaryMap::with_default(Node {
             position: UNREACHED,
             successors: 0..0,
@@ -59,9 +137,10 @@ impl Cfg {
             }
         }
         order.reverse();
-        let mut cfg = Self { nodes, neighbours, order };
-        cfg.list_predecessors();
-        cfg
+        let (dominators, loops) = Default::default();
+        let mut graph = Self { nodes, neighbours, order, dominators, loops };
+        graph.list_predecessors();
+        graph
     }
 
     /// They have been counted, so each block can be given its room before any is filled.
@@ -81,44 +160,5 @@ impl Cfg {
                 *end += 1;
             }
         }
-    }
-
-    /// Reverse postorder: a block comes before its successors, except along a loop's back edge.
-    pub fn order(&self) -> &[Block] {
-        &self.order
-    }
-
-    /// The block's index in [`Self::order`].
-    pub fn position(&self, block: Block) -> usize {
-        self.nodes[block].position as usize
-    }
-
-    /// How many blocks the function had, reachable or not.
-    pub fn block_count(&self) -> usize {
-        self.nodes.values().len()
-    }
-
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.nodes[block].position != UNREACHED
-    }
-
-    /// Whether an edge comes back to the block, which then starts a cycle.
-    pub fn is_reentered(&self, block: Block) -> bool {
-        self.predecessors(block)
-            .last()
-            .is_some_and(|&from| self.position(from) >= self.position(block))
-    }
-
-    pub fn successors(&self, block: Block) -> &[Block] {
-        self.list(&self.nodes[block].successors)
-    }
-
-    /// In the order of [`Self::order`].
-    pub fn predecessors(&self, block: Block) -> &[Block] {
-        self.list(&self.nodes[block].predecessors)
-    }
-
-    fn list(&self, part: &Range<u32>) -> &[Block] {
-        &self.neighbours[part.start as usize..part.end as usize]
     }
 }

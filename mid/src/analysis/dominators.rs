@@ -4,8 +4,12 @@ use super::Cfg;
 use crate::ir::Block;
 use crate::table;
 use cranelift_entity::SecondaryMap;
+use std::rc::Rc;
 
-pub struct Dominators {
+#[derive(Clone)]
+pub struct Dominators(Rc<Tree>);
+
+struct Tree {
     nodes: SecondaryMap<Block, Node>,
     preorder: Vec<Block>,
 }
@@ -42,6 +46,10 @@ fn improve(parents: &mut [usize], cfg: &Cfg) -> bool {
 
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Self {
+        cfg.dominators().get_or_init(|| Self::find(cfg)).clone()
+    }
+
+    fn find(cfg: &Cfg) -> Self {
         let mut parents = vec![UNPLACED; cfg.order().len()];
         parents[0] = 0;
         // The first sweep sees only forward edges. The others matter only where `goto` has given a
@@ -76,23 +84,23 @@ impl Dominators {
             nodes[block] = Node { parent: Some(parent), first, end: first + 1 };
             preorder[first as usize] = block;
         }
-        Self { nodes, preorder }
+        Self(Rc::new(Tree { nodes, preorder }))
     }
 
     /// Each block, directly followed by those that it dominates. As in reverse postorder, an edge
     /// goes backward only if it closes a cycle.
     pub fn preorder(&self) -> &[Block] {
-        &self.preorder
+        &self.0.preorder
     }
 
     /// The immediate dominator. The entry has none.
     pub fn parent(&self, block: Block) -> Option<Block> {
-        self.nodes[block].parent
+        self.0.nodes[block].parent
     }
 
     /// Whether every path to the reachable `block` passes through `by`.
     pub fn dominates(&self, by: Block, block: Block) -> bool {
-        let Node { first, end, .. } = self.nodes[by];
-        (first..end).contains(&self.nodes[block].first)
+        let Node { first, end, .. } = self.0.nodes[by];
+        (first..end).contains(&self.0.nodes[block].first)
     }
 }

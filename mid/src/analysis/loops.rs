@@ -5,9 +5,13 @@ use crate::ir::Block;
 use crate::table;
 use cranelift_entity::SecondaryMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 /// A loop is named by its header. Cycles with several entries are not loops.
-pub struct Loops {
+#[derive(Clone)]
+pub struct Loops(Rc<Forest>);
+
+struct Forest {
     /// For a header, the loop itself.
     innermost: SecondaryMap<Block, Option<Block>>,
     parent: SecondaryMap<Block, Option<Block>>,
@@ -18,6 +22,10 @@ pub struct Loops {
 
 impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Self {
+        cfg.loops().get_or_init(|| Self::find(cfg, dominators)).clone()
+    }
+
+    fn find(cfg: &Cfg, dominators: &Dominators) -> Self {
         let mut innermost: SecondaryMap<Block, Option<Block>> = table(cfg.block_count());
         let mut parent = table(cfg.block_count());
         // The outermost loop found so far around a block, so that the walk can step over it whole.
@@ -55,35 +63,35 @@ impl Loops {
             order[start] = block;
             span[block] = start..start + 1;
         }
-        Self { innermost, parent, order, span }
+        Self(Rc::new(Forest { innermost, parent, order, span }))
     }
 
     /// The dominator tree's preorder, except that the blocks of a loop are adjacent. An edge goes
     /// backward only if it closes a cycle.
     pub fn order(&self) -> &[Block] {
-        &self.order
+        &self.0.order
     }
 
     pub fn position(&self, block: Block) -> usize {
-        self.span[block].start
+        self.0.span[block].start
     }
 
     pub fn is_header(&self, block: Block) -> bool {
-        self.innermost[block] == Some(block)
+        self.0.innermost[block] == Some(block)
     }
 
     /// The positions of a loop's blocks.
     pub fn span(&self, header: Block) -> Range<usize> {
-        self.span[header].clone()
+        self.0.span[header].clone()
     }
 
     pub fn contains(&self, header: Block, block: Block) -> bool {
-        self.span[header].contains(&self.position(block))
+        self.0.span[header].contains(&self.position(block))
     }
 
     /// The loops that contain a block, the innermost first.
     pub fn around(&self, block: Block) -> impl Iterator<Item = Block> {
-        std::iter::successors(self.innermost[block], |&header| self.parent[header])
+        std::iter::successors(self.0.innermost[block], |&header| self.0.parent[header])
     }
 
     /// The loops that an edge leaves, the innermost first.
