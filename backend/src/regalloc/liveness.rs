@@ -189,7 +189,7 @@ impl<'a> Liveness<'a> {
             Seen::Dead => None,
             Seen::Not => {
                 named.push(vreg);
-                live_out().any(|list| list.binary_search(&vreg).is_ok()).then_some(0)
+                live_out().any(|list| is_listed(list, vreg)).then_some(0)
             }
         };
         let width = |vreg: VReg| i32::from(self.widths[vreg]);
@@ -237,8 +237,7 @@ impl<'a> Liveness<'a> {
     }
 
     pub fn is_live_in(&self, block: Block, vreg: VReg) -> bool {
-        self.live_in[block].binary_search(&vreg).is_ok()
-    }
+        is_listed(&self.live_in[block], vreg) }
 
     pub fn use_count(&self, vreg: VReg) -> usize {
         self.uses_of[vreg].len()
@@ -275,5 +274,13 @@ impl<'a> Liveness<'a> {
             exits += LOOP_EXIT_DISTANCE;
         }
         exits + u64::from(next - position)
+    }
+}
+
+/// Comparing with all of a short list at once is quicker than halving it.
+fn is_listed(sorted: &[VReg], vreg: VReg) -> bool {
+    match sorted.len() {
+        ..=64 => sorted.iter().fold(false, |found, &it| found | (it == vreg)),
+        _ => sorted.binary_search(&vreg).is_ok(),
     }
 }
