@@ -33,7 +33,7 @@ fn divide_small_numbers(func: &mut Function) {
     let has_any = func.instructions().any(|value| by_constant(func, value).is_some());
     let Some(facts) = has_any.then(|| Facts::of(func)).flatten() else { return };
     for block in func.blocks.keys() {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             if let Some((dividend, divisor)) = by_constant(func, value)
                 && let Some((factor, shift)) =
                     short_reciprocal(divisor, facts.possible_ones(func, dividend))

@@ -7,6 +7,7 @@ use super::opcodes::*;
 use crate::machine::*;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::Block;
+use minicc_mid::table;
 
 /// While flags are live, instructions cannot take their short encodings.
 const REACH: usize = 4;
@@ -14,7 +15,7 @@ const REACH: usize = 4;
 pub fn run(func: &mut MFunction) {
     let cfg = func.cfg();
     // The comparison that the flags are from, as a branch leaves each block.
-    let mut at_end: SecondaryMap<Block, Option<MInst>> = SecondaryMap::new();
+    let mut at_end: SecondaryMap<Block, Option<MInst>> = table(func.blocks.len());
     for &block in cfg.order() {
         let inherited = match cfg.predecessors(block) {
             &[from] => at_end[from].clone(),

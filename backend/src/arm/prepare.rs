@@ -75,7 +75,7 @@ fn advance_increments(func: &mut Function, uses: &SecondaryMap<Value, u32>) {
         }
     }
     for block in func.blocks.keys().filter(|_| !headers.is_empty()) {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             let home = headers[func.base_and_offset(value).0].unwrap_or(block);
             func.blocks[home].insts.push(value);
         }
@@ -100,7 +100,7 @@ fn offset_symbols(func: &mut Function, block: Block, uses: &SecondaryMap<Value, 
 
 /// An access to `p + 4` gets a sum of its own if that is `p`'s next value too, which can then wait.
 fn own_addresses(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
-    for value in std::mem::take(&mut func.blocks[block].insts) {
+    for value in func.take_instructions(block) {
         if let Inst::Load { address, .. } | Inst::Store { args: [address, _], .. } = func[value]
             && let (base, -255..=-1 | 1..=255) = func.base_and_offset(address)
             && uses[address] > 1
@@ -216,7 +216,7 @@ fn delay_increments(func: &mut Function, block: Block, uses: &SecondaryMap<Value
     let mut waiting: Vec<Value> = Vec::new();
     // What the branch tests goes last, where it can set the flags.
     let mut test = None;
-    for value in std::mem::take(&mut func.blocks[block].insts) {
+    for value in func.take_instructions(block) {
         let inst = &func[value];
         let is_increment = matches!(*inst, Inst::Pure { op: Op::IAdd | Op::PtrAdd, args: [old, step, _], .. }
             if func[old] == Inst::Param && func.as_bits(step).is_some());

@@ -38,7 +38,7 @@ pub fn run(module: &mut Module, abilities: &Abilities, is_optimizing: bool) {
         };
         let written = is_optimizing.then(|| written_objects(func, origin)).flatten();
         for block in func.blocks.keys() {
-            for value in std::mem::take(&mut func.blocks[block].insts) {
+            for value in func.take_instructions(block) {
                 if func[value].access_mut().is_some_and(|access| access.space == Space::Any) {
                     let Origin { space, object } = origin(func, func[value].operands()[0]);
                     let is_unwritten = space == Space::Global

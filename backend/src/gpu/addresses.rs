@@ -69,7 +69,7 @@ impl Rebuilder<'_> {
             self.facts[param] =
                 Facts { home: Some(block), varies: is_caller_s || self.facts[param].varies };
         }
-        for value in std::mem::take(&mut self.func.blocks[block].insts) {
+        for value in self.func.take_instructions(block) {
             if self.func[value].access_mut().is_some() {
                 self.loc = self.func.loc(value);
                 self.func[value].operands_mut()[0] = self.rebuilt(self.func[value].operands()[0]);

@@ -178,7 +178,7 @@ fn rewrite(func: &mut Function, block: Block, bundles: &[Bundle]) {
     let anchored: FxHashMap<_, _> = bundles.iter().map(|bundle| (anchor(bundle), bundle)).collect();
     let moved: FxHashSet<_> =
         bundles.iter().flat_map(|it| &it.members).map(|it| it.value).collect();
-    for (position, value) in std::mem::take(&mut func.blocks[block].insts).into_iter().enumerate() {
+    for (position, value) in func.take_instructions(block).into_iter().enumerate() {
         match anchored.get(&Some(position)) {
             Some(bundle) => Site { loc: func.loc(value), func, block }.bundle(bundle),
             None if moved.contains(&value) => {}

@@ -16,7 +16,7 @@ const LEADING_WORDS: u32 = 4 * WORD;
 
 pub fn run(func: &mut Function, target: Target) {
     for block in func.blocks.keys() {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             match &func[value] {
                 Inst::Call(call) if needs_lowering(&call.signature, target) => {
                     let call = (**call).clone();

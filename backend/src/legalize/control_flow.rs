@@ -1,8 +1,8 @@
 //! Brings control flow into the form that instruction selection and register allocation expect.
 
-use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
 use minicc_mid::ssa::{clear_unreachable_blocks, split_edge};
+use minicc_mid::table;
 
 /// Below this many cases, testing each in turn is no slower than halving them.
 const LINEAR_CASES: usize = 3;
@@ -110,7 +110,7 @@ pub fn replace_params(
     encode: &[Op],
     decode: impl Fn(&mut Function, &[Value]) -> Pure,
 ) {
-    let mut is_changed = SecondaryMap::new();
+    let mut is_changed = table(func.blocks.len());
     for block in func.blocks.keys().skip(1) {
         let mut decoded = Vec::new();
         for param in std::mem::take(&mut func.blocks[block].params) {

@@ -13,7 +13,13 @@ const MAX_VOLATILE_PIECES: u32 = 256;
 
 pub fn run(func: &mut Function, target: Target) {
     for block in func.blocks.keys() {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        let is_bulk = |&value: &Value| {
+            matches!(func[value], Inst::CopyMemory { .. } | Inst::ZeroMemory { .. })
+        };
+        if !func.blocks[block].insts.iter().any(is_bulk) {
+            continue;
+        }
+        for value in func.take_instructions(block) {
             let (Inst::CopyMemory { access, size, .. } | Inst::ZeroMemory { access, size, .. }) =
                 func[value]
             else {

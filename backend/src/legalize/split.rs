@@ -15,7 +15,7 @@ pub fn split_storage(func: &mut Function) -> bool {
         Pure::new(Op::Pair, FastMath::empty(), low_and_high)
     });
     for block in func.blocks.keys() {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             let loc = func.loc(value);
             match func[value] {
                 Inst::Load { access, address } if func.ty(value) == Type::I64 => {

@@ -3,12 +3,13 @@
 use super::{Condition, MBlock, MFunction, Operand};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::ir::Block;
+use minicc_mid::table;
 use std::ops::Range;
 
 /// Points edges past the blocks that allocation left empty, and joins straight lines of blocks.
 pub fn tidy(func: &mut MFunction) {
     let cfg = func.cfg();
-    let mut destination: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+    let mut destination: SecondaryMap<Block, Option<Block>> = table(func.blocks.len());
     // Successors first, except round a loop, where an edge is left as it is until the second sweep.
     for &block in cfg.order().iter().rev().chain(cfg.order().iter().rev()) {
         let MBlock { insts, condition, edges, .. } = &mut func.blocks[block];

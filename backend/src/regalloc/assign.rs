@@ -21,13 +21,23 @@ struct Walk<'a> {
     copy: ParallelCopy,
     on_entry: SecondaryMap<Block, Snapshot>,
     on_exit: SecondaryMap<Block, Option<Snapshot>>,
+    /// For a loop's header, the registers of its parameters.
+    awaited: SecondaryMap<Block, RegSet>,
 }
 
 pub fn run(func: &mut MFunction, file: &RegisterFile, cfg: &Cfg, liveness: &Liveness) {
     let state = State::new(func, file, liveness);
     let (on_entry, on_exit) = (table(func.blocks.len()), table(func.blocks.len()));
-    let mut walk =
-        Walk { file, cfg, liveness, state, copy: ParallelCopy::default(), on_entry, on_exit };
+    let mut walk = Walk {
+        file,
+        cfg,
+        liveness,
+        state,
+        copy: ParallelCopy::default(),
+        on_entry,
+        on_exit,
+        awaited: SecondaryMap::new(),
+    };
     let order = liveness.loops.order();
     order.iter().for_each(|&block| walk.block(func, block));
     order.iter().for_each(|&block| walk.leave(func, block));
@@ -49,14 +59,14 @@ impl Walk<'_> {
                 .for_each(|first| self.state.affinities.record_entry(param, first));
         }
         // Using more vector registers would cost a GPU more than a copy does.
-        let header =
-            self.liveness.loops.around(block).next().filter(|_| self.file.bank == Bank::Scalar);
-        let blocks = &func.blocks;
-        let params = header.iter().flat_map(|&header| {
-            self.on_entry[header].iter().filter(move |held| blocks[header].params.contains(&held.0))
-        });
-        self.state.awaited =
-            params.flat_map(|&(param, first)| self.state.span(param, first)).collect();
+        if self.liveness.loops.is_header(block) && self.file.bank == Bank::Scalar {
+            let params = func.blocks[block].params.iter();
+            let held =
+                params.filter_map(|&param| Some(self.state.span(param, self.state.home(param)?)));
+            self.awaited[block] = held.flatten().collect();
+        }
+        let header = self.liveness.loops.around(block).next();
+        self.state.awaited = header.map_or(RegSet::default(), |header| self.awaited[header]);
         let old = std::mem::take(&mut func.blocks[block].insts);
         let mut insts = Vec::with_capacity(old.len() + old.len() / 2);
         for mut inst in old {
@@ -421,7 +431,15 @@ impl Walk<'_> {
             }
         };
         let data = &mut func.blocks[block];
-        let mut insts = Vec::with_capacity(data.insts.len());
+        let results = data.insts.iter().flat_map(MInst::defs).filter_map(|it| self.file.vreg(it));
+        let stores = results
+            .chain(data.params.iter().copied())
+            .filter(|&it| self.state.spill_word[it].is_some())
+            .count();
+        if stores == 0 {
+            return;
+        }
+        let mut insts = Vec::with_capacity(data.insts.len() + stores);
         for &(param, first) in
             self.on_entry[block].iter().filter(|held| !self.liveness.is_live_in(block, held.0))
         {

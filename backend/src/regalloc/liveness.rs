@@ -37,7 +37,7 @@ pub struct Liveness<'a> {
     pub pressure: SecondaryMap<Block, u32>,
     pub has_call: EntitySet<Block>,
     /// The registers that a value counts for. A constant counts for none, since it can be made again.
-    widths: PrimaryMap<VReg, u8>,
+    pub widths: PrimaryMap<VReg, u8>,
     /// The sum of those over `live_in`.
     words_in: SecondaryMap<Block, u32>,
     positions: SecondaryMap<Block, Range<Position>>,
@@ -237,7 +237,8 @@ impl<'a> Liveness<'a> {
     }
 
     pub fn is_live_in(&self, block: Block, vreg: VReg) -> bool {
-        is_listed(&self.live_in[block], vreg) }
+        is_listed(&self.live_in[block], vreg)
+    }
 
     pub fn use_count(&self, vreg: VReg) -> usize {
         self.uses_of[vreg].len()

@@ -5,19 +5,21 @@ use super::affinity::Affinities;
 use super::liveness::{Liveness, Position};
 use super::parallel_copy::Location;
 use crate::machine::{Class, MFunction, RegSet, VReg};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use minicc_mid::ir::Block;
 use minicc_mid::table;
 
 /// The values that are in registers, each with its first one.
 pub type Snapshot = Vec<(VReg, u8)>;
 
+const USUALLY_HELD: usize = 14;
+
 pub struct State<'a> {
     file: &'a RegisterFile,
     liveness: &'a Liveness<'a>,
     pub affinities: Affinities,
     /// Of each value; zero for a constant, which takes one register and is never spilled.
-    spill_width: SecondaryMap<VReg, u8>,
+    spill_width: &'a PrimaryMap<VReg, u8>,
     pub block: Block,
     pub position: Position,
     holder: [Option<VReg>; 256],
@@ -34,12 +36,11 @@ pub struct State<'a> {
 
 impl<'a> State<'a> {
     pub fn new(func: &MFunction, file: &'a RegisterFile, liveness: &'a Liveness) -> Self {
-        let variables = func.classes.iter().filter(|(vreg, _)| func.constants[*vreg].is_none());
         Self {
             file,
             liveness,
             affinities: Affinities::new(func, file, liveness.loops),
-            spill_width: variables.map(|(vreg, class)| (vreg, class.width)).collect(),
+            spill_width: &liveness.widths,
             block: Block::ENTRY,
             position: 0,
             holder: [None; 256],
@@ -121,19 +122,33 @@ impl<'a> State<'a> {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        let held =
-            self.taken.iter().filter_map(|index| Some((self.holder[usize::from(index)]?, index)));
-        let mut snapshot = Vec::with_capacity(self.taken.len());
-        snapshot.extend(held.filter(|&(vreg, index)| self.home[vreg] == Some(index)));
+        let mut snapshot: Snapshot = Vec::with_capacity(USUALLY_HELD);
+        for index in self.taken.iter() {
+            if let Some(vreg) = self.holder[usize::from(index)]
+                && snapshot.last().is_none_or(|last| last.0 != vreg)
+            {
+                snapshot.push((vreg, index));
+            }
+        }
         snapshot
     }
 
     pub fn restore(&mut self, snapshot: impl IntoIterator<Item = (VReg, u8)>) {
         for index in self.taken.iter() {
-            self.holder[usize::from(index)].into_iter().for_each(|vreg| self.release(vreg));
+            if let Some(vreg) = self.holder[usize::from(index)].take() {
+                self.home[vreg] = None;
+            }
         }
-        self.promised = RegSet::default();
-        snapshot.into_iter().for_each(|(vreg, index)| self.occupy(vreg, index));
+        let mut taken = RegSet::default();
+        for (vreg, first) in snapshot {
+            for index in self.span(vreg, first) {
+                self.holder[usize::from(index)] = Some(vreg);
+                taken.insert(index);
+            }
+            self.home[vreg] = Some(first);
+            self.affinities.record(vreg, first);
+        }
+        (self.taken, self.promised) = (taken, RegSet::default());
     }
 
     /// How little it would hurt to have the value out of its register now.

@@ -227,6 +227,12 @@ impl Function {
         }
     }
 
+    /// Empties a block, for a pass to fill again with about as many.
+    pub fn take_instructions(&mut self, block: Block) -> Vec<Value> {
+        let insts = &mut self.blocks[block].insts;
+        std::mem::replace(insts, Vec::with_capacity(insts.len()))
+    }
+
     pub fn retain_instructions(&mut self, keep: impl Fn(&Function, Value) -> bool) {
         for block in self.blocks.keys() {
             let mut insts = std::mem::take(&mut self.blocks[block].insts);

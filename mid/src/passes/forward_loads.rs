@@ -3,6 +3,7 @@
 
 use crate::analysis::{Aliases, Cfg, Globals, Region};
 use crate::ir::*;
+use crate::table;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -40,7 +41,7 @@ pub fn run(func: &mut Function, globals: &Globals) {
     let cfg = Cfg::of(func);
     let aliases = Aliases::new(func, &cfg, globals);
     let mut forwarder =
-        Forwarder { cfg: &cfg, at_end: SecondaryMap::new(), params: FxHashMap::default() };
+        Forwarder { cfg: &cfg, at_end: table(func.blocks.len()), params: FxHashMap::default() };
     for &block in cfg.order() {
         let mut known = forwarder.on_entry(block);
         for index in 0..func.blocks[block].insts.len() {

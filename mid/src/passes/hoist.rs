@@ -50,7 +50,7 @@ impl Hoister<'_> {
         for position in self.nest.loops.span(header) {
             let block = self.nest.loops.order()[position];
             let is_each_time = self.nest.runs_each_time(header, block);
-            for value in std::mem::take(&mut func.blocks[block].insts) {
+            for value in func.take_instructions(block) {
                 let is_sure = sure.next_if_eq(&value).is_some();
                 if is_each_time {
                     self.divide_before(func, header, value);

@@ -3,6 +3,7 @@
 //! The load may be unaligned, which the target must allow.
 
 use crate::ir::*;
+use crate::table;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -14,7 +15,7 @@ type Bytes = SmallVec<[(Value, u64); 4]>;
 
 pub fn run(func: &mut Function) {
     // For each load of a byte, a number that changes with the block and with each effect.
-    let mut stretch_of: SecondaryMap<Value, u32> = SecondaryMap::new();
+    let mut stretch_of: SecondaryMap<Value, u32> = table(func.value_count());
     let (mut stretch, mut found) = (0, Vec::new());
     for (block, data) in &func.blocks {
         stretch += 1;
@@ -44,7 +45,7 @@ pub fn run(func: &mut Function) {
     }
     for chunk in found.chunk_by(|left, right| left.0 == right.0) {
         let (block, mut merged) = (chunk[0].0, chunk.iter().peekable());
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             match merged.next_if(|it| it.1 == value) {
                 Some((.., wide)) => wide.replace(func, block, value),
                 None => func.blocks[block].insts.push(value),

@@ -176,7 +176,7 @@ impl Survey {
 fn split_copies(func: &mut Function, survey: &Survey) -> bool {
     let mut changed = false;
     for block in func.blocks.keys() {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             let split = match func[value] {
                 Inst::CopyMemory { access, size, args } => {
                     survey.pieces(&args, size).zip(Some(access))
@@ -254,7 +254,7 @@ fn promote(func: &mut Function, survey: &Survey) {
     };
 
     for block in func.blocks.keys() {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             let mut bits = BitEditor { loc: func.loc(value), func, block };
             match bits.func[value] {
                 Inst::Load { address, .. } if let Some((cell, shift)) = cell_at(address) => {

@@ -21,7 +21,7 @@ pub fn run(func: &mut Function) {
     share_reciprocals(func);
     let inner = inner_nodes(func);
     for block in func.blocks.keys() {
-        for value in std::mem::take(&mut func.blocks[block].insts) {
+        for value in func.take_instructions(block) {
             match family(func, value) {
                 Some(_) if inner.contains(value) => {}
                 Some(op) => rebuild(func, block, value, op, &inner),

@@ -38,7 +38,7 @@ fn kept_part(func: &Function, value: Value) -> Option<(Value, u64)> {
 
 fn demanded_bits(func: &Function) -> SecondaryMap<Value, u64> {
     let incoming = incoming_edges(func);
-    let mut param_place: SecondaryMap<Value, Option<(Block, u32)>> = SecondaryMap::new();
+    let mut param_place: SecondaryMap<Value, Option<(Block, u32)>> = table(func.value_count());
     let mut pending: Vec<(Value, u64)> = Vec::new();
     for (block, data) in &func.blocks {
         // A load needs its whole address, even if none of what it reads is used.
