@@ -33,6 +33,7 @@ pub enum When {
     OptimizingGpu,
     GpuForSpeed,
     Amdgcn,
+    OptimizingAmdgcn,
 }
 
 type Outcome = Result<(), Error>;
@@ -172,16 +173,16 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
             )
         }),
     ),
-    pass("overlap-iterations", GpuForSpeed, Each(|func, _| gpu::overlap::run(func))),
+    pass(
+        "overlap-iterations",
+        GpuForSpeed,
+        Each(|func, settings| gpu::overlap::run(func, settings.target.abilities())),
+    ),
     pass("shape-addresses", OptimizingGpu, Each(|func, _| gpu::addresses::run(func))),
     pass(
         "merge-accesses",
         OptimizingGpu,
-        Each(|func, settings| {
-            if settings.target.is_nvptx() {
-                gpu::merge::run(func, settings.target.abilities())
-            }
-        }),
+        Each(|func, settings| gpu::merge::run(func, settings.target.abilities())),
     ),
     // Also splits the softened f64.
     pass("split-i64", Always, Each(|func, settings| legalize::split_i64(func, settings.target))),
@@ -196,11 +197,7 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
     pass(
         "pack",
         OptimizingGpu,
-        Each(|func, settings| {
-            if settings.target.is_nvptx() {
-                gpu::pack::run(func, settings.target.abilities())
-            }
-        }),
+        Each(|func, settings| gpu::pack::run(func, settings.target.abilities())),
     ),
     DEAD_CODE,
     pass(
@@ -209,6 +206,11 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         Each(|func, settings| arm::prepare::run(func, settings.level == Level::O2)),
     ),
     pass("structurize", Amdgcn, Each(|func, _| amdgcn::structurize::run(func))),
+    pass(
+        "schedule",
+        OptimizingAmdgcn,
+        Each(|func, settings| amdgcn::schedule::run(func, settings.target.chip())),
+    ),
     pass("split-edges", Always, Each(|func, _| control_flow::split_edges(func))),
 ];
 
@@ -241,6 +243,7 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
         Arm,
         Fallible(|func, settings| arm::frame::run(func, settings.level != Level::O0)),
     ),
+    pass("save-copies", OptimizingAmdgcn, Plain(amdgcn::copies::run)),
     pass(
         "regalloc-vector",
         Amdgcn,
@@ -270,6 +273,8 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
     ),
     pass("it-blocks", Arm, Plain(arm::it_blocks::run)),
     pass("narrow", Arm, Plain(arm::narrow::run)),
+    pass("peephole", OptimizingAmdgcn, ForChip(amdgcn::peephole::run)),
+    pass("dual-issue", OptimizingAmdgcn, ForChip(amdgcn::dual::run)),
     pass("waits", Amdgcn, ForChip(amdgcn::waits::run)),
     pass("hazards", Amdgcn, ForChip(amdgcn::hazards::run)),
 ];
@@ -288,6 +293,7 @@ impl When {
             OptimizingGpu => Optimizing.holds(settings) && Gpu.holds(settings),
             GpuForSpeed => ForSpeed.holds(settings) && Gpu.holds(settings),
             Amdgcn => settings.target.is_amdgcn(),
+            OptimizingAmdgcn => Optimizing.holds(settings) && Amdgcn.holds(settings),
         }
     }
 }

@@ -75,13 +75,22 @@ fn module(
     module
 }
 
+/// Packed operations are made late, and only for a target that has them.
+fn can_meet(target: Target, op: Op, ty: Type) -> bool {
+    match op.packed_lane() {
+        Some(_) if ty == Type::I64 => target == Target::Gfx942,
+        Some(_) => target.is_gpu(),
+        None => op != Op::Pack || target.is_gpu(),
+    }
+}
+
 fn check(target: Target, level: Level) {
     // The hardware's estimates have no exact meaning, and a fused `fmuladd` has another one.
     for &op in
         Op::ALL.iter().filter(|op| !matches!(op, Op::Exp2 | Op::Log2 | Op::Rsqrt | Op::FMulAdd))
     {
         let mut samples = Samples::new(op as u64);
-        for (operands, ty) in forms(op) {
+        for (operands, ty) in forms(op).into_iter().filter(|form| can_meet(target, op, form.1)) {
             let settings = Settings { verify_each: true, ..Settings::new(target, level) };
             let steps = steps(&settings);
             for round in 0..24 {
@@ -144,4 +153,9 @@ fn on_amdgcn() {
     check(Target::Gfx942, Level::O0);
     check(Target::Gfx1100, Level::O2);
     check(Target::Gfx942, Level::O2);
+}
+
+#[test]
+fn on_nvptx() {
+    check(Target::parse("nvptx", None).unwrap(), Level::O2);
 }

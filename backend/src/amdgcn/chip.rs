@@ -9,12 +9,27 @@ pub struct Chip {
     pub abilities: Abilities,
     /// All the waves of the largest block must fit on four SIMDs.
     pub vgprs_in_largest_block: u32,
+    /// What a SIMD shares out among its waves: its vector registers, in multiples of a granule, and
+    /// its scalar ones; and what several SIMDs share out among their blocks.
+    pub most_waves: u32,
+    pub vgpr_file: u32,
+    pub vgpr_granule: u32,
+    pub sgpr_file: u32,
+    pub lds_bytes: u32,
     /// How many scalar registers and literals one vector instruction can read.
     pub constant_bus: usize,
     /// Any encoding can take a literal, and not only the short one.
     pub has_long_literals: bool,
     /// `v_mov_b64` and `v_lshl_add_u64`.
     pub has_wide_vector_ops: bool,
+    /// A pair of vector registers starts at an even one.
+    pub aligns_pairs: bool,
+    /// `null` discards what is written to it.
+    pub has_null_register: bool,
+    /// Two simple vector instructions can be issued as one.
+    pub has_dual_issue: bool,
+    /// `row_xmask` and `v_permlanex16`, which exchange lanes by any `xor` below 32.
+    pub has_lane_xor: bool,
     /// `ds_cmpstore` takes the new value before the expected one.
     pub swaps_shared_compare: bool,
 
@@ -52,6 +67,11 @@ impl Chip {
         Class { bank: Bank::Scalar, width: (self.lanes / 32) as u8 }
     }
 
+    /// The waves that a SIMD can hold, if each has so many vector registers.
+    pub fn waves_by_vgprs(&self, vgprs: u32) -> u32 {
+        self.most_waves.min(self.vgpr_file / vgprs.max(1).next_multiple_of(self.vgpr_granule))
+    }
+
     pub fn spelling(&self, usual: &'static str) -> &'static str {
         self.spellings.iter().find(|row| row.0 == usual).map_or(usual, |row| row.1)
     }
@@ -71,11 +91,21 @@ pub static GFX942: Chip = Chip {
         odd_accesses: true,
         packed_floats: true,
         global_arguments: true,
+        bytes_in_flight: 16,
     },
     vgprs_in_largest_block: 128,
+    most_waves: 8,
+    vgpr_file: 512,
+    vgpr_granule: 8,
+    sgpr_file: 800,
+    lds_bytes: 64 << 10,
     constant_bus: 1,
     has_long_literals: false,
     has_wide_vector_ops: true,
+    aligns_pairs: true,
+    has_null_register: false,
+    has_dual_issue: false,
+    has_lane_xor: false,
     swaps_shared_compare: false,
     returns_bit: "sc0",
     volatile_load_bits: &["sc0", "sc1"],
@@ -99,11 +129,21 @@ pub static GFX1100: Chip = Chip {
         odd_accesses: true,
         packed_floats: false,
         global_arguments: true,
+        bytes_in_flight: 16,
     },
     vgprs_in_largest_block: 192,
+    most_waves: 16,
+    vgpr_file: 1536,
+    vgpr_granule: 24,
+    sgpr_file: 2048,
+    lds_bytes: 128 << 10,
     constant_bus: 2,
     has_long_literals: true,
     has_wide_vector_ops: false,
+    aligns_pairs: false,
+    has_null_register: true,
+    has_dual_issue: true,
+    has_lane_xor: true,
     swaps_shared_compare: true,
     returns_bit: "glc",
     volatile_load_bits: &["glc", "dlc"],
@@ -121,7 +161,12 @@ pub static GFX1100: Chip = Chip {
 #[rustfmt::skip]
 const RDNA3_SPELLINGS: &[(&str, &str)] = &[
     ("S_ANDN2", "S_AND_NOT1"), ("S_FLBIT_I32_B32", "S_CLZ_I32_U32"), ("S_FF1_I32_B32", "S_CTZ_I32_B32"),
-    ("S_LOAD_DWORD", "S_LOAD_B32"), ("S_LOAD_DWORDX2", "S_LOAD_B64"),
+    ("_dwordx3", "_b96"), ("_dwordx4", "_b128"), ("_dwordx8", "_b256"), ("_dwordx16", "_b512"),
+    ("_read_b96", "_load_b96"), ("_read_b128", "_load_b128"), ("_write_b96", "_store_b96"), ("_write_b128", "_store_b128"),
+    ("_read2_b32", "_load_2addr_b32"), ("_read2st64_b32", "_load_2addr_stride64_b32"),
+    ("_read2_b64", "_load_2addr_b64"), ("_read2st64_b64", "_load_2addr_stride64_b64"),
+    ("_write2_b32", "_store_2addr_b32"), ("_write2st64_b32", "_store_2addr_stride64_b32"),
+    ("_write2_b64", "_store_2addr_b64"), ("_write2st64_b64", "_store_2addr_stride64_b64"),
     ("V_ADD_U32", "V_ADD_NC_U32"), ("V_SUB_U32", "V_SUB_NC_U32"),
     ("V_ADDC_CO_U32", "V_ADD_CO_CI_U32"), ("V_SUBB_CO_U32", "V_SUB_CO_CI_U32"),
     ("V_FFBH_U32", "V_CLZ_I32_U32"), ("V_FFBL_B32", "V_CTZ_I32_B32"),

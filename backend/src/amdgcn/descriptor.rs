@@ -5,11 +5,15 @@ use super::inputs::*;
 use super::opcodes::S_SWAPPC_B64;
 use super::{SGPRS, vgpr_limit};
 use crate::assembly::symbol_name;
+use crate::gpu::RESOURCE_USAGE;
 use crate::machine::{Bank, MFunction};
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
 use minicc_mid::passes::inline::callees_first;
 use std::fmt::{self, Formatter};
+
+/// So many share one LDS.
+const SIMDS: u32 = 4;
 
 /// What a function uses, together with all that it calls.
 #[derive(Clone, Copy)]
@@ -116,13 +120,30 @@ impl<'a> Descriptor<'a> {
         self.resources.prints
     }
 
-    /// Arguments are loaded in whole words.
-    fn argument_bytes(&self) -> u32 {
-        if self.inputs.reads_hidden {
-            self.arguments.hidden_start() + HIDDEN_BYTES
-        } else {
-            self.arguments.end.next_multiple_of(4)
-        }
+    /// Tells what the kernel uses, and which of that keeps more waves from running at once.
+    pub fn remark(&self, loc: Loc) {
+        self.func.remark(Verdict::Analysis, RESOURCE_USAGE, loc, || {
+            let Self { name, chip, max_threads, shared_bytes, resources, .. } = self;
+            let Resources { vgprs, stack_bytes, has_dynamic_stack, .. } = *resources;
+            let sgprs = resources.sgprs + chip.special_sgprs;
+            let blocks = chip.lds_bytes / (*shared_bytes as u32).max(1);
+            let by_lds = (blocks * max_threads.div_ceil(chip.lanes)).div_ceil(SIMDS);
+            let mut limits = [
+                (chip.most_waves, "the hardware".to_owned()),
+                (chip.waves_by_vgprs(vgprs), "VGPRs".to_owned()),
+                (chip.sgpr_file / sgprs, "SGPRs".to_owned()),
+                (by_lds, format!("LDS, in blocks of {max_threads} threads")),
+            ];
+            limits.sort_by_key(|limit| limit.0);
+            let (waves, limit) = &limits[0];
+            let at_least = if has_dynamic_stack { "at least " } else { "" };
+            format!(
+                "{name} uses {vgprs} VGPRs, {sgprs} SGPRs, {shared_bytes} bytes of LDS and \
+                 {at_least}{stack_bytes} bytes of scratch a lane; its occupancy is {waves} of {} \
+                 waves a SIMD, limited by {limit}",
+                chip.most_waves
+            )
+        });
     }
 
     pub fn write(&self, f: &mut Formatter) -> fmt::Result {
@@ -130,7 +151,7 @@ impl<'a> Descriptor<'a> {
         let fields = [
             ("group_segment_fixed_size", self.shared_bytes as u32),
             ("private_segment_fixed_size", stack_bytes),
-            ("kernarg_size", self.argument_bytes()),
+            ("kernarg_size", self.arguments.bytes(&self.inputs)),
             ("user_sgpr_count", self.chip.user_sgprs(self.inputs.block_axes).into()),
             ("user_sgpr_kernarg_segment_ptr", 1),
             ("uses_dynamic_stack", has_dynamic_stack.into()),
@@ -164,7 +185,7 @@ impl<'a> Descriptor<'a> {
         let name = self.name.replace('\'', "''");
         writeln!(f, "  - .name: !str '{name}'\n    .symbol: '{name}.kd'")?;
         let fields = [
-            ("kernarg_segment_size", self.argument_bytes()),
+            ("kernarg_segment_size", self.arguments.bytes(&self.inputs)),
             ("kernarg_segment_align", self.arguments.align),
             ("group_segment_fixed_size", self.shared_bytes as u32),
             ("private_segment_fixed_size", self.resources.stack_bytes),

@@ -3,7 +3,7 @@
 use super::chip::Chip;
 use super::descriptor::{Descriptor, resources};
 use super::inputs::SharedMemory;
-use super::opcodes::{MASK, S_ADD_U32, S_WAITCNT};
+use super::opcodes::{MASK, S_ADD_U32, S_WAITCNT, V_DUAL};
 use super::{EXEC, VCC};
 use crate::assembly::{Elf, label, mnemonic, symbol_name, written_operands};
 use crate::debug;
@@ -33,6 +33,7 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
         function(f, elf, machine)?;
         if let Some(descriptor) = Descriptor::new(func, &module.symbols, &shared, chip, resources) {
             descriptor.write(f)?;
+            descriptor.remark(module.symbols[func.symbol].loc);
             kernels.push(descriptor);
         }
     }
@@ -102,40 +103,80 @@ fn far_branch(
 
 fn instruction(f: &mut Formatter, elf: &Elf, inst: &MInst) -> fmt::Result {
     let chip = elf.settings.target.chip();
-    mnemonic(f, inst, |usual| chip.spelling(usual))?;
-    if inst.has(MASK) {
-        write!(f, "_b{}", chip.lanes)?;
-    }
-    for (index, operand) in written_operands(inst).enumerate() {
-        f.write_str(if index == 0 || matches!(operand, Operand::Modifier(..)) {
-            " "
-        } else {
-            ", "
-        })?;
-        match *operand {
-            Operand::Reg(operand) => register(f, operand, chip),
-            Operand::Imm(number @ -16..=64) => write!(f, "{number}"),
-            Operand::Imm(number) => write!(f, "{:#x}", number as u32),
-            Operand::Symbol(symbol, distance) => {
-                let half = if inst.is(&S_ADD_U32) { "lo" } else { "hi" };
-                write!(
-                    f,
-                    "{}@rel32@{half}+{distance}",
-                    symbol_name(&elf.module.symbols[symbol].name)
-                )
-            }
-            Operand::Name(name) | Operand::Modifier(name, None) => f.write_str(name),
-            Operand::Modifier(counter, Some(count)) if inst.is(&S_WAITCNT) => {
-                write!(f, "{counter}({count})")
-            }
-            Operand::Modifier(name, Some(number)) => write!(f, "{name}:{number}"),
-            other => unreachable!("{other:?} is not an operand of AMDGCN assembly"),
-        }?;
+    if inst.is(&V_DUAL) {
+        dual(f, elf, inst)?;
+    } else {
+        mnemonic(f, inst, |usual| chip.spelling(usual))?;
+        if inst.has(MASK) {
+            write!(f, "_b{}", chip.lanes)?;
+        }
+        operands(f, elf, inst, written_operands(inst))?;
     }
     if elf.settings.note_locations && inst.loc != Loc::default() {
         write!(f, " ; loc {}", inst.loc.0)?;
     }
     writeln!(f)
+}
+
+/// Each half starts with the name of its opcode.
+fn dual(f: &mut Formatter, elf: &Elf, inst: &MInst) -> fmt::Result {
+    let is_name =
+        |operand: &Operand| matches!(operand, Operand::Name(name) if name.starts_with("V_"));
+    let written: Vec<_> = written_operands(inst).copied().collect();
+    for (half, before) in written.chunk_by(|_, next| !is_name(next)).zip(["\t", " :: "]) {
+        let [Operand::Name(name), rest @ ..] = half else { return Err(fmt::Error) };
+        let name = elf.settings.target.chip().spelling(name)[2..].to_ascii_lowercase();
+        write!(f, "{before}v_dual_{name}")?;
+        operands(f, elf, inst, rest.iter())?;
+    }
+    Ok(())
+}
+
+fn operands<'a>(
+    f: &mut Formatter,
+    elf: &Elf,
+    inst: &MInst,
+    operands: impl Iterator<Item = &'a Operand>,
+) -> fmt::Result {
+    let mut count = 0;
+    for operand in operands {
+        if let Operand::Modifier(name, Some(number)) = *operand {
+            modifier(f, inst, name, number, count.max(1) - 1)?;
+            continue;
+        }
+        f.write_str(if count == 0 || matches!(operand, Operand::Modifier(..)) {
+            " "
+        } else {
+            ", "
+        })?;
+        count += 1;
+        match *operand {
+            Operand::Reg(operand) => register(f, operand, elf.settings.target.chip()),
+            Operand::Imm(number @ -16..=64) => write!(f, "{number}"),
+            Operand::Imm(number) => write!(f, "{:#x}", number as u32),
+            Operand::Symbol(symbol, distance) => {
+                let half = if inst.is(&S_ADD_U32) { "lo" } else { "hi" };
+                let name = symbol_name(&elf.module.symbols[symbol].name);
+                write!(f, "{name}@rel32@{half}+{distance}")
+            }
+            Operand::Name(name) | Operand::Modifier(name, _) => f.write_str(name),
+            other => unreachable!("{other:?} is not an operand of AMDGCN assembly"),
+        }?;
+    }
+    Ok(())
+}
+
+/// Some are written as lists, with an entry for each of the `sources`, or for each of four lanes.
+fn modifier(f: &mut Formatter, inst: &MInst, name: &str, number: i16, sources: u32) -> fmt::Result {
+    let (entries, bits) = match name {
+        _ if inst.is(&S_WAITCNT) => return write!(f, " {name}({number})"),
+        "op_sel" if number == 0 => return Ok(()),
+        "op_sel" | "op_sel_hi" | "neg_lo" | "neg_hi" => (sources, 1),
+        "quad_perm" => (4, 2),
+        _ => return write!(f, " {name}:{number}"),
+    };
+    let entries = (0..entries).map(|at| (number >> (at * bits) & ((1 << bits) - 1)).to_string());
+    write!(f, " {name}:[{}]", entries.collect::<Vec<_>>().join(","))
 }
 
 fn register(f: &mut Formatter, operand: RegOperand, chip: &Chip) -> fmt::Result {

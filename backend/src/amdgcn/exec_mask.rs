@@ -33,7 +33,7 @@ struct Path {
 
 struct Lowering<'a> {
     func: &'a mut MFunction,
-    order: WaveOrder,
+    order: &'a WaveOrder,
     mask: Class,
     arrivals: SecondaryMap<Block, Vec<Path>>,
     /// For a block where lanes meet again, the mask that they all had.
@@ -50,11 +50,12 @@ pub fn run(func: &mut MFunction, chip: &Chip) {
         return;
     }
     let cfg = func.cfg();
-    let dominators = Dominators::new(&cfg);
-    let loops = Loops::new(&cfg, &dominators);
+    let tails =
+        |_: &Loops| func.blocks.iter().filter(|it| it.1.runs_in_loop).map(|it| it.0).collect();
+    let order = WaveOrder::new(&cfg, func.blocks.len(), tails);
     let (arrivals, meeting, entered_from, carried) = Default::default();
     let mut lowering = Lowering {
-        order: WaveOrder::new(&cfg, &loops),
+        order: &order,
         loc: func.loc,
         mask: chip.mask(),
         func,
@@ -65,13 +66,12 @@ pub fn run(func: &mut MFunction, chip: &Chip) {
     };
     lowering.drop_vector_parameters();
     lowering.skip_empty_blocks();
-    lowering.save_masks(&cfg, &dominators, &loops);
+    lowering.save_masks(&cfg, &order.dominators, &order.loops);
     let cfg = lowering.func.clear_unreachable_blocks();
-    for block in lowering.order.blocks.clone().into_iter().filter(|&block| cfg.is_reachable(block))
-    {
+    for block in order.blocks.iter().copied().filter(|&block| cfg.is_reachable(block)) {
         let mut waiting = lowering.enter(block);
         if lowering.func.blocks[block].lanes_leave_loop {
-            lowering.carry_exit_masks(block, loop_exits(&cfg, &loops, block), &mut waiting);
+            lowering.carry_exit_masks(block, loop_exits(&cfg, &order.loops, block), &mut waiting);
         }
         lowering.leave(block, waiting);
     }

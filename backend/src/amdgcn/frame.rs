@@ -80,6 +80,24 @@ pub fn run(func: &mut MFunction, chip: &Chip) -> Result<(), Error> {
     Ok(())
 }
 
+/// Where an instruction wants a pair of which only one word matters, selection gives it that word
+/// alone. Now it gets the pair that the word has landed in, and is told which end to read.
+fn with_whole_pairs(mut inst: MInst) -> MInst {
+    let (selects, mut odd) = (inst.has(PAIRS), 0);
+    let first = if selects { 1 } else { 4 };
+    for (at, operand) in inst.operands[first..].iter_mut().enumerate() {
+        match operand {
+            Operand::Reg(RegOperand { class, index: Some(index), .. }) if class.width == 1 => {
+                let end = if selects { *index % 2 } else { 0 };
+                (class.width, *index, odd) = (2, *index - end, odd | i16::from(end) << at);
+            }
+            Operand::Modifier("op_sel" | "op_sel_hi", Some(bits)) => *bits |= odd,
+            _ => {}
+        }
+    }
+    inst
+}
+
 struct Expander<'a> {
     frame: &'a Frame,
     loc: Loc,
@@ -149,8 +167,7 @@ impl Expander<'_> {
                     );
                 }
             }
-            [_, left, mask]
-                if inst.is(&S_AND) && left == EXEC && self.fuse_with_save(&inst, mask) => {}
+            _ if inst.has(PAIRS | WRITES_EARLY) => self.out.push(with_whole_pairs(inst)),
             _ if inst.has(CALLS) => self.call(inst),
             _ if inst.is(&S_SETPC_B64) => {
                 self.transfer_lanes(&SCRATCH_LOAD, self.frame.saved_on_entry);
@@ -158,17 +175,6 @@ impl Expander<'_> {
             }
             _ => self.out.push(inst),
         }
-    }
-
-    /// One instruction saves EXEC and narrows it.
-    fn fuse_with_save(&mut self, narrow: &MInst, mask: Operand) -> bool {
-        let saves = |last: &&mut MInst| {
-            last.is(&S_MOV) && last.operands[1] == EXEC && !last.operands[0].is_same_register(&mask)
-        };
-        let save =
-            self.out.last_mut().filter(saves).filter(|_| narrow.operands[0] == EXEC.written());
-        save.map(|save| *save = MInst::new(&S_AND_SAVEEXEC, [save.operands[0], mask], narrow.loc))
-            .is_some()
     }
 
     fn frame_address(&mut self, to: Operand, offset: u32) {

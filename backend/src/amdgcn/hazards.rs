@@ -11,16 +11,35 @@ use minicc_mid::ir::Block;
 
 /// No hazard needs more wait states.
 const LONGEST: u32 = 6;
+/// On RDNA3, a transcendental instruction is done once this many more have started.
+const TRANSCENDENTALS_IN_FLIGHT: u32 = 2;
 /// For `s_waitcnt_depctr`: until every vector instruction has written its result.
 const VECTOR_RESULTS: i64 = 0xfff;
+
+fn is_dpp(inst: &MInst) -> bool {
+    inst.operands.iter().any(|operand| matches!(operand, Operand::Modifier(DPP_MARK, _)))
+}
+
+/// The result of such an instruction is forwarded late. The hardware goes by one bit of its encoding.
+fn writes_part(inst: &MInst) -> bool {
+    let selects_high =
+        |it: &Operand| matches!(it, Operand::Modifier("op_sel_hi", Some(bits)) if bits & 1 == 1);
+    inst.is(&V_FMA_MIXHI_F16) || (inst.has(SELECTS) && inst.operands.iter().any(selects_high))
+}
 
 /// The wait states needed between `first` and `then`.
 fn required(model: Hazards, first: &MInst, then: &MInst) -> u32 {
     let passes = |bank| {
         first.defs().any(|def| def.class.bank == bank && then.uses().any(|it| it.overlaps(def)))
     };
+    let sets_exec = first.is(&V_CMPX);
+    let is_lane_move =
+        [&V_READLANE_B32, &V_READFIRSTLANE_B32, &V_WRITELANE_B32].iter().any(|it| then.is(it));
+    let touches = || first.defs().any(|def| then.registers().any(|it| it.overlaps(def)));
     if model == Hazards::Rdna3 {
         if first.has(TRANS) && then.has(VALU) && passes(Bank::Vector) { LONGEST } else { 0 }
+    } else if sets_exec && (is_dpp(then) || is_lane_move) {
+        if is_lane_move { 4 } else { 5 }
     } else if first.has(VALU) && passes(Bank::Scalar) {
         match () {
             () if then.has(VMEM) => 5,
@@ -28,12 +47,16 @@ fn required(model: Hazards, first: &MInst, then: &MInst) -> u32 {
             () if then.has(VALU) => 2,
             () => 0,
         }
-    } else if first.has(VALU) && passes(Bank::Vector) {
-        u32::from(
-            then.is(&V_READLANE_B32)
-                || then.is(&V_READFIRSTLANE_B32)
-                || (first.has(TRANS) && then.has(VALU) && !then.has(TRANS)),
-        )
+    } else if first.has(VALU) && then.has(VALU) && touches() {
+        match () {
+            () if is_dpp(then) => 2,
+            () if writes_part(first) => 1,
+            () if !passes(Bank::Vector) => 0,
+            () => u32::from(
+                (is_lane_move && !then.is(&V_WRITELANE_B32))
+                    || (first.has(TRANS) && !then.has(TRANS)),
+            ),
+        }
     } else if first.has(STORES) && then.has(VALU) {
         let mut long_data = first.uses().filter(|it| it.class.width > 2);
         if long_data.any(|data| then.defs().any(|def| def.overlaps(data))) { 2 } else { 0 }
@@ -103,6 +126,7 @@ fn missing_states(
     let mut paths = vec![(block, before, 0)];
     let mut seen = Vec::new();
     while let Some((block, insts, mut passed)) = paths.pop() {
+        let mut transcendentals = 0;
         for first in insts.iter().rev() {
             if passed >= LONGEST {
                 break;
@@ -113,6 +137,10 @@ fn missing_states(
                 .max(required(model, first, then).saturating_sub(passed))
                 .max(joins_run.into());
             passed += wait_states(model, first);
+            transcendentals += u32::from(first.has(TRANS));
+            if model == Hazards::Rdna3 && transcendentals == TRANSCENDENTALS_IN_FLIGHT {
+                passed = LONGEST;
+            }
         }
         if passed < LONGEST && !seen.contains(&(block, passed)) {
             seen.push((block, passed));

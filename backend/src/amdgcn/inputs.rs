@@ -62,6 +62,15 @@ impl KernelArguments {
         arguments
     }
 
+    /// Of all that the launch provides. Arguments are loaded in whole words.
+    pub fn bytes(&self, inputs: &Inputs) -> u32 {
+        if inputs.reads_hidden {
+            self.hidden_start() + HIDDEN_BYTES
+        } else {
+            self.end.next_multiple_of(4)
+        }
+    }
+
     pub fn hidden_start(&self) -> u32 {
         self.end.next_multiple_of(8)
     }
@@ -139,9 +148,13 @@ impl<'a> SharedMemory<'a> {
     }
 
     fn extended(&self, mut layout: SharedLayout, func: &Function) -> SharedLayout {
-        for (symbol, size) in
-            func.addresses_taken().filter_map(|symbol| Some((symbol, self.sizes.get(&symbol)?)))
-        {
+        let mut named: Vec<_> = func
+            .addresses_taken()
+            .filter_map(|symbol| Some((symbol, self.sizes.get(&symbol)?)))
+            .collect();
+        // The most aligned first, which leaves no gaps.
+        named.sort_by_key(|it| std::cmp::Reverse(self.symbols[it.0].align));
+        for (symbol, size) in named {
             layout.offsets.entry(symbol).or_insert_with(|| {
                 let offset = layout.bytes.next_multiple_of(self.symbols[symbol].align.bytes());
                 layout.bytes = offset.saturating_add(*size).min(u32::MAX.into());

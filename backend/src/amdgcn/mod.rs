@@ -7,7 +7,9 @@
 //! `exec_mask` then turns it into the second, and scalar registers are allocated on that.
 
 pub mod chip;
+pub mod copies;
 mod descriptor;
+pub mod dual;
 pub mod emit;
 pub mod exec_mask;
 pub mod frame;
@@ -15,6 +17,8 @@ pub mod hazards;
 pub mod inputs;
 mod opcodes;
 
+pub mod peephole;
+pub mod schedule;
 pub mod select;
 pub mod structurize;
 pub mod uniformity;
@@ -61,7 +65,7 @@ pub fn action(op: Op, ty: Type, from: Type) -> Action {
         (SIToFP | UIToFP, _, I64) | (FPToSI | FPToUI, I64, F64) => Action::Expand,
         (FPToSI | FPToUI, I64, _) | (SIToFP | UIToFP, BF16, _) => Action::Promote(F64),
         (_, BF16, _) | (_, _, BF16) if op.is_float() => Action::Promote(F32),
-        (FDiv | SIToFP | UIToFP, F16, _) | (FPToSI | FPToUI, _, F16) | (FExt, F64, F16) => {
+        (SIToFP | UIToFP, F16, _) | (FPToSI | FPToUI, _, F16) | (FExt, F64, F16) => {
             Action::Promote(F32)
         }
         _ if op.is_float() => Action::Legal,

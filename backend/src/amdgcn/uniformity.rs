@@ -14,17 +14,42 @@ use smallvec::SmallVec;
 /// Real kernels settle in three or four. After this many, all control flow is taken to diverge.
 const MAX_ROUNDS: usize = 16;
 
+/// With more, carrying their masks round the loop costs more than running them inside it.
+const MAX_EXITS: usize = 6;
+
 /// The order in which a wave runs blocks: that of [`Loops`], with the block that returns last.
 pub struct WaveOrder {
     pub blocks: Vec<Block>,
     pub position: SecondaryMap<Block, u32>,
+    /// Both take a tail to lead back into its loop as well, which makes it part of that.
+    pub dominators: Dominators,
+    pub loops: Loops,
 }
 
 impl WaveOrder {
-    pub fn new(cfg: &Cfg, loops: &Loops) -> Self {
+    /// A *tail* is a block on the way out of a loop, which lanes run in the iteration that they leave.
+    pub fn new(cfg: &Cfg, blocks: usize, tails: impl FnOnce(&Loops) -> Vec<Block>) -> Self {
+        let analyses = |cfg: &Cfg| {
+            let dominators = Dominators::new(cfg);
+            (Loops::new(cfg, &dominators), dominators)
+        };
+        let (mut loops, mut dominators) = analyses(cfg);
+        let mut tails = tails(&loops);
+        if !tails.is_empty() {
+            tails.sort_unstable_by_key(|&tail| cfg.position(tail));
+            let mut latch: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+            for tail in tails {
+                let from = cfg.predecessors(tail)[0];
+                let header = loops.around(from).next();
+                latch[tail] =
+                    latch[from].or(header.and_then(|it| cfg.predecessors(it).last().copied()));
+            }
+            let edges = |block| cfg.successors(block).iter().copied().chain(latch[block]);
+            (loops, dominators) = analyses(&Cfg::new(blocks, edges));
+        }
         let mut blocks = loops.order().to_vec();
         blocks.sort_by_key(|&block| cfg.successors(block).is_empty());
-        Self { position: blocks.iter().copied().zip(0..).collect(), blocks }
+        Self { position: blocks.iter().copied().zip(0..).collect(), blocks, dominators, loops }
     }
 }
 
@@ -35,9 +60,38 @@ pub fn loop_exits(cfg: &Cfg, loops: &Loops, header: Block) -> impl Iterator<Item
     successors.copied().filter(move |&to| !loops.contains(header, to))
 }
 
+/// Lanes wait at each exit of a loop in a mask of its own, which the loop must carry. So where there
+/// are many, each runs at once, as far as it is a plain line of blocks that no other lane cares about.
+fn tails(func: &Function, cfg: &Cfg, loops: &Loops) -> Vec<Block> {
+    let is_plain = |&block: &Block| {
+        let is_collective = |&value: &Value| {
+            matches!(
+                func[value],
+                Inst::Barrier | Inst::Shuffle { .. } | Inst::Ballot { .. } | Inst::Call(_)
+            )
+        };
+        (cfg.predecessors(block).len(), cfg.successors(block).len()) == (1, 1)
+            && !func.blocks[block].insts.iter().any(is_collective)
+    };
+    let mut exits: SecondaryMap<Block, Vec<Block>> = SecondaryMap::new();
+    for &block in cfg.order() {
+        if let Some(header) = loops.around(block).next() {
+            exits[header]
+                .extend(cfg.successors(block).iter().filter(|&&to| !loops.contains(header, to)));
+        }
+    }
+    let crowded = exits.values().filter(|exits| exits.len() > MAX_EXITS).flatten();
+    // The block that repeats an outer loop stays where it is.
+    let line = |&exit: &Block| {
+        std::iter::successors(Some(exit), |&block| cfg.successors(block).first().copied())
+            .take_while(|block| is_plain(block) && !loops.is_header(cfg.successors(*block)[0]))
+    };
+    crowded.flat_map(line).collect()
+}
+
 pub struct Uniformity {
     pub order: WaveOrder,
-    loops: Loops,
+    pub tails: EntitySet<Block>,
     vector: EntitySet<Value>,
     /// The blocks that lanes may have to wait to enter.
     pub waited: EntitySet<Block>,
@@ -53,11 +107,16 @@ type Waiting = SmallVec<[Block; 4]>;
 impl Uniformity {
     pub fn new(func: &Function) -> Self {
         let cfg = Cfg::of(func);
-        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let mut in_loop = EntitySet::new();
+        let order = WaveOrder::new(&cfg, func.blocks.len(), |loops| {
+            let tails = tails(func, &cfg, loops);
+            in_loop.extend(tails.iter().copied());
+            tails
+        });
         let (vector, waited, divergent_loops, home_loop) = Default::default();
         let mut this = Self {
-            order: WaveOrder::new(&cfg, &loops),
-            loops,
+            order,
+            tails: in_loop,
             vector,
             waited,
             divergent_loops,
@@ -75,7 +134,7 @@ impl Uniformity {
                     cfg.order()[1..].iter().flat_map(|&block| &func.blocks[block].params).copied(),
                 );
                 this.divergent_loops.extend(
-                    cfg.order().iter().copied().filter(|&block| this.loops.is_header(block)),
+                    cfg.order().iter().copied().filter(|&block| this.order.loops.is_header(block)),
                 );
             }
             let mut waiting = SecondaryMap::new();
@@ -94,7 +153,7 @@ impl Uniformity {
 
     /// Whether `block` lies outside a divergent loop that defines the value.
     pub fn escapes(&self, value: Value, block: Block) -> bool {
-        self.home_loop[value].is_some_and(|header| !self.loops.contains(header, block))
+        self.home_loop[value].is_some_and(|header| !self.order.loops.contains(header, block))
     }
 
     pub fn is_vector_in(&self, value: Value, block: Block) -> bool {
@@ -104,7 +163,7 @@ impl Uniformity {
     fn visit_values(&mut self, func: &Function, block: Block) {
         let data = &func.blocks[block];
         let home_loop =
-            self.loops.around(block).find(|&header| self.divergent_loops.contains(header));
+            self.order.loops.around(block).find(|&header| self.divergent_loops.contains(header));
         // A launch's coordinates are read once, on entry.
         data.values()
             .filter(|&it| !matches!(func[it], Inst::Grid { .. }))
@@ -123,7 +182,8 @@ impl Uniformity {
         for edge in &data.terminator.edges {
             for (&arg, &param) in edge.args.iter().zip(&func.blocks[edge.to].params) {
                 if self.is_vector_in(arg, block) {
-                    self.changed |= self.vector.insert(param) && self.loops.is_header(edge.to);
+                    self.changed |=
+                        self.vector.insert(param) && self.order.loops.is_header(edge.to);
                 }
             }
         }
@@ -138,7 +198,9 @@ impl Uniformity {
     ) {
         let mut waiting = std::mem::take(&mut waiting_at[block]);
         if self.divergent_loops.contains(block) {
-            waiting.extend(loop_exits(cfg, &self.loops, block));
+            waiting.extend(loop_exits(cfg, &self.order.loops, block));
+            waiting.sort_unstable();
+            waiting.dedup();
             self.waited.extend(waiting.iter().copied());
         }
         if self.waited.contains(block) {
@@ -181,8 +243,8 @@ impl Uniformity {
         }
         waiting_at[next].sort_unstable();
         waiting_at[next].dedup();
-        for header in entered.iter().flat_map(|&to| self.loops.left_by(from, to)) {
-            if self.loops.contains(header, next) {
+        for header in entered.iter().flat_map(|&to| self.order.loops.left_by(from, to)) {
+            if self.order.loops.contains(header, next) {
                 self.changed |= self.divergent_loops.insert(header);
             }
         }
@@ -196,7 +258,8 @@ fn has_scalar_form(func: &Function, value: Value) -> bool {
         Inst::Pure { op: Op::SLt | Op::SLe | Op::ULt | Op::ULe, args, .. } => {
             func.ty(args[0]) == Type::I32
         }
-        Inst::Pure { op, .. } => !op.is_float(),
+        Inst::Pure { op: Op::Pack, .. } => func.ty(value) == Type::I32,
+        Inst::Pure { op, .. } => !op.is_float() && op.packed_lane().is_none(),
         // A scalar load takes whole aligned words, through a cache that vector stores do not update.
         Inst::Load { access, .. } => {
             access.space == Space::Constant

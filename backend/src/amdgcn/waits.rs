@@ -78,8 +78,9 @@ fn step(state: &mut State, inst: &MInst, chip: &Chip) -> Operands {
         if inst.is(&S_WAITCNT) {
             *in_flight = InFlight::default();
         }
-        // A barrier does not wait by itself for accesses to shared memory.
-        let drains = inst.has(LEAVES) || (inst.is(&S_BARRIER) && counter.counts & LDS != 0);
+        // A barrier does not wait by itself for accesses that other waves could see out of order.
+        let is_unordered = counter.counts & LDS != 0 || chip.block_spans_caches;
+        let drains = inst.has(LEAVES) || (inst.is(&S_BARRIER) && is_unordered);
         if let Some(allowed) =
             if drains { in_flight.any.then_some(0) } else { in_flight.allowed_before(inst) }
         {

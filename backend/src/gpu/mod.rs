@@ -15,6 +15,9 @@ pub mod routines;
 
 use minicc_mid::ir::{Error, Function, SymbolData, SymbolKind, Symbols};
 
+/// The name of the remark that says what a kernel needs of the hardware.
+pub const RESOURCE_USAGE: &str = "kernel-resource-usage";
+
 pub struct Abilities {
     /// A wide access to global memory works at any address. Otherwise it needs a check.
     pub unaligned_access: bool,
@@ -24,6 +27,8 @@ pub struct Abilities {
     pub packed_floats: bool,
     /// A kernel's arguments lie in global memory.
     pub global_arguments: bool,
+    /// How much a thread of a short loop should be loading at once. Each byte takes room in a register.
+    pub bytes_in_flight: u32,
 }
 
 pub fn refuse_thread_locals(func: &Function, symbols: &Symbols) -> Result<(), Error> {

@@ -9,17 +9,21 @@
 //! for (; i < n; i += step) { load; body }
 //! ```
 
+use super::Abilities;
 use super::accesses::Place;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::analysis::{Cfg, known_zeros};
+use minicc_mid::fold::evaluate;
 use minicc_mid::ir::*;
 use rustc_hash::FxHashMap;
 
 /// A longer body has enough work of its own to cover its loads.
 const MAX_BODY: usize = 48;
-/// Of the loads that are in flight together. Each byte takes room in a register.
-const MAX_BYTES: u32 = 64;
+/// An iteration that loads more keeps the memory busy by itself.
+const MAX_BYTES: u32 = 32;
 const MAX_ITERATIONS: u32 = 4;
+/// In blocks, from the test that enters a loop to the loop.
+const MAX_GUARD_DISTANCE: usize = 3;
 
 /// A loop of one block, which repeats while `counter + step` is below `bound`.
 struct CountedLoop {
@@ -36,24 +40,24 @@ struct CountedLoop {
     iterations: u32,
 }
 
-pub fn run(func: &mut Function) {
+pub fn run(func: &mut Function, abilities: &Abilities) {
     let repeats = |(block, data): &(Block, &BlockData)| {
         data.insts.len() <= MAX_BODY && data.terminator.successors().any(|to| to == *block)
     };
-    let loops: Vec<_> =
-        func.blocks.iter().filter(repeats).filter_map(|it| CountedLoop::at(func, it.0)).collect();
+    let counted = |func: &Function, block| CountedLoop::at(func, block, abilities.bytes_in_flight);
+    let mut loops: Vec<_> =
+        func.blocks.iter().filter(repeats).filter_map(|it| counted(func, it.0)).collect();
     if loops.is_empty() {
         return;
     }
+    let cfg = Cfg::of(func);
+    loops.retain(|it| it.is_guarded(func, &cfg));
     pass_results_as_arguments(func, &loops);
     let cfg = Cfg::of(func);
-    for found in &loops {
-        // The loop's results may be another's step or bound, which have been renamed.
-        let Some(counted) = CountedLoop::at(func, found.block) else { continue };
-        let entry = counted.add_wide_loop(func);
-        for &from in cfg.predecessors(found.block).iter().filter(|&&from| from != found.block) {
-            func.blocks[from].terminator.redirect(found.block, entry);
-        }
+    for block in loops.into_iter().map(|it| it.block) {
+        // One loop's results may be another's step or bound, which have been renamed.
+        let Some(entry) = counted(func, block).map(|it| it.add_wide_loop(func)) else { continue };
+        func.blocks[cfg.predecessors(block)[0]].terminator.redirect(block, entry);
     }
 }
 
@@ -96,7 +100,7 @@ fn pass_results_as_arguments(func: &mut Function, loops: &[CountedLoop]) {
 }
 
 impl CountedLoop {
-    fn at(func: &Function, block: Block) -> Option<Self> {
+    fn at(func: &Function, block: Block, bytes_in_flight: u32) -> Option<Self> {
         let data = &func.blocks[block];
         let Terminator { kind: Exit::Branch(condition), edges, .. } = &data.terminator else {
             return None;
@@ -147,46 +151,98 @@ impl CountedLoop {
         let loads: Vec<_> =
             places.iter().enumerate().filter(can_go_first).map(|it| it.1.0).collect();
         let bytes: u32 = loads.iter().map(|&load| func.ty(load).bytes().max(4)).sum();
-        let iterations = 1 << MAX_BYTES.checked_div(bytes)?.min(MAX_ITERATIONS).checked_ilog2()?;
+        let iterations = match bytes_in_flight.checked_div(bytes)? {
+            0 => return None,
+            _ if bytes > MAX_BYTES => return None,
+            1..MAX_ITERATIONS => 2,
+            _ => MAX_ITERATIONS,
+        };
         let inductions = steps.iter().map(|it| (it.0, it.1)).collect();
-        (iterations > 1).then_some(Self {
-            block,
-            counter,
-            step,
-            bound,
-            below,
-            inductions,
-            loads,
-            iterations,
-        })
+        Some(Self { block, counter, step, bound, below, inductions, loads, iterations })
+    }
+
+    fn counter_index(&self, func: &Function) -> usize {
+        func.blocks[self.block]
+            .params
+            .iter()
+            .position(|&it| it == self.counter)
+            .expect("a parameter")
+    }
+
+    /// Whether the loop has one way in, on which the counter is known to be below the bound.
+    fn is_guarded(&self, func: &Function, cfg: &Cfg) -> bool {
+        let &[before, _] = cfg.predecessors(self.block) else { return false };
+        let edge = func.blocks[before].terminator.edges.iter().find(|edge| edge.to == self.block);
+        let Some(first) = edge.map(|edge| edge.args[self.counter_index(func)]) else {
+            return false;
+        };
+        if let Some((first, bound)) = func.as_bits(first).zip(func.as_bits(self.bound)) {
+            return evaluate(self.below, Type::I1, func.ty(self.counter), &[first, bound])
+                == Some(1);
+        }
+        let back = |&(from, _): &(Block, Block)| match cfg.predecessors(from) {
+            &[only] => Some((only, from)),
+            _ => None,
+        };
+        std::iter::successors(Some((before, self.block)), back).take(MAX_GUARD_DISTANCE).any(
+            |(from, to)| {
+                let Terminator { kind: Exit::Branch(test), edges, .. } =
+                    &func.blocks[from].terminator
+                else {
+                    return false;
+                };
+                let holds = match func.as_pure(*test) {
+                    // Nothing is unsigned and below zero, so that test has been simplified.
+                    Some(Pure { op: Op::INe, args: [bound, zero, _], .. }) => {
+                        (self.below, bound, zero, func.as_bits(zero))
+                            == (Op::ULt, self.bound, first, Some(0))
+                    }
+                    Some(Pure { op, args: [a, b, _], .. }) => {
+                        (op, a, b) == (self.below, first, self.bound)
+                    }
+                    None => false,
+                };
+                holds && edges[0].to == to && edges[1].to != to
+            },
+        )
     }
 
     /// Gives the block that now stands for the loop's entry.
     fn add_wide_loop(&self, func: &mut Function) -> Block {
         let original = func.blocks[self.block].clone();
-        let loc = original.terminator.loc;
+        let (Terminator { edges, loc, .. }, counter) =
+            (original.terminator.clone(), self.counter_index(func));
+        // Most of the loop's results are what it would have started its next iteration with.
+        let mut carried = edges[0].args.to_vec();
+        carried.extend(edges[1].args.iter().filter(|result| !edges[0].args.contains(result)));
         let [entry, wide, rest] = [(); 3].map(|()| func.new_block());
-        let [first, current] = [entry, wide].map(|block| -> Vec<_> {
-            original.params.iter().map(|&it| func.add_param(block, func.ty(it), loc)).collect()
-        });
-        let counter =
-            original.params.iter().position(|&it| it == self.counter).expect("a parameter");
+        let count = original.params.len();
+        let [mut first, current, left] = [(entry, count), (wide, count), (rest, carried.len())]
+            .map(|(block, count)| -> Vec<_> {
+                carried[..count].iter().map(|&it| func.add_param(block, func.ty(it), loc)).collect()
+            });
         let limit = self.limit(func, entry, loc);
-        let repeat_if_room = |func: &mut Function, block, args: &[Value], otherwise: Edge| {
-            let has_room = func.append_op(block, Op::ULt, Type::I1, &[args[counter], limit], loc);
-            let again = Edge { to: wide, args: args.into() };
-            func.blocks[block].terminator = Terminator::branch(has_room, again, otherwise, loc);
+        let branch =
+            |func: &mut Function, block, (below, counter, limit), [then, other]: [Edge; 2]| {
+                let test = func.append_op(block, below, Type::I1, &[counter, limit], loc);
+                func.blocks[block].terminator = Terminator::branch(test, then, other, loc);
+            };
+        let onward = |args: &[Value]| {
+            [Edge { to: wide, args: args[..count].into() }, Edge { to: rest, args: args.into() }]
         };
-        repeat_if_room(func, entry, &first, Edge { to: self.block, args: first[..].into() });
+        // Whoever skips the wide loop passes the next test, and so needs no results.
+        first.extend(carried[count..].iter().map(|&result| func.bits(func.ty(result), 0)));
+        branch(func, entry, (Op::ULt, first[counter], limit), onward(&first));
 
         let last = self.copy_iterations(func, &original, wide, &current);
-        let mut onward = original.terminator;
-        onward.operands_mut().for_each(|operand| *operand = last.of(*operand));
-        repeat_if_room(func, wide, &onward.edges[0].args, rest.into());
-        // Only the lanes that leave the wide loop need the original test.
-        let next = onward.edges[0].args[counter];
-        let test = func.append_op(rest, self.below, Type::I1, &[next, self.bound], loc);
-        func.blocks[rest].terminator = Terminator { kind: Exit::Branch(test), ..onward };
+        let next: Vec<_> = carried.iter().map(|&value| last.of(value)).collect();
+        branch(func, wide, (Op::ULt, next[counter], limit), onward(&next));
+
+        let results =
+            edges[1].args.iter().filter_map(|result| carried.iter().position(|it| it == result));
+        let leave = Edge { to: edges[1].to, args: results.map(|index| left[index]).collect() };
+        let go_on = Edge { to: self.block, args: left[..count].into() };
+        branch(func, rest, (self.below, left[counter], self.bound), [go_on, leave]);
         entry
     }
 

@@ -55,6 +55,8 @@ pub struct MBlock {
     pub lanes_wait: bool,
     /// On a GPU: this is the header of a loop that lanes may leave in different iterations.
     pub lanes_leave_loop: bool,
+    /// On a GPU: this leads out of a loop, but lanes run it in the iteration that they leave.
+    pub runs_in_loop: bool,
 }
 
 pub struct MEdge {
@@ -124,7 +126,7 @@ opcodes! {
     [0] ENTRY;
     /// Defines its first operand as the others laid side by side. The allocator moves them there.
     [0] COLLECT;
-    /// Defines the operands after its first as the parts of that one, which has no other use. They
+    /// Defines the operands before its last as the parts of that one, which has no other use. They
     /// stay where they are, and from here on each lives and dies by itself.
     [0] SPLIT;
     /// What the allocator adds, each for one word: `to, from`, `register, word` and `register, word`.

@@ -41,6 +41,7 @@ pub const ABILITIES: Abilities = Abilities {
     odd_accesses: false,
     packed_floats: false,
     global_arguments: false,
+    bytes_in_flight: 64,
 };
 
 /// What to do with `op`, whose result has the type `ty` and first operand the type `from`.

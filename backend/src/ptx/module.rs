@@ -89,7 +89,7 @@ pub fn write(
         variables.iter().map(|it| (it.symbol, it.size)).collect();
     for func in functions {
         crate::gpu::refuse_thread_locals(func, symbols)?;
-        refuse_too_much_shared(func, symbols, &sizes)?;
+        check_shared_memory(func, symbols, &sizes)?;
         text += &format!("\n{}{}\n", context.linkage(func.symbol), header(&context, func));
         if let Some(Kernel { max_threads: most @ ..1024 }) = func.kernel {
             text += &format!(".maxntid {most}\n");
@@ -115,7 +115,7 @@ fn context(module: &Module) -> Context<'_> {
     Context { module, symbols: &module.symbols, targets, signatures }
 }
 
-fn refuse_too_much_shared(
+fn check_shared_memory(
     func: &Function,
     symbols: &Symbols,
     sizes: &SecondaryMap<Symbol, u64>,
@@ -125,12 +125,21 @@ fn refuse_too_much_shared(
     shared.sort_unstable();
     shared.dedup();
     let bytes = shared.into_iter().map(|symbol| sizes[symbol]).fold(0, u64::saturating_add);
+    let SymbolData { name, loc, .. } = &symbols[func.symbol];
+    if func.kernel.is_some() {
+        func.remark(Verdict::Analysis, crate::gpu::RESOURCE_USAGE, *loc, || {
+            format!(
+                "{name} uses {bytes} bytes of shared memory; ptxas chooses its registers, and \
+                 lists them under -c -Wa,-v"
+            )
+        });
+    }
     if bytes <= MAX_SHARED_BYTES {
         return Ok(());
     }
     let message =
         format!("this needs {bytes} bytes of shared memory, and a block has {MAX_SHARED_BYTES}");
-    Err(Error::new(symbols[func.symbol].loc, message))
+    Err(Error::new(*loc, message))
 }
 
 fn external(context: &Context, symbol: Symbol) -> String {

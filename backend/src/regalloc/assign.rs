@@ -147,6 +147,9 @@ impl Walk<'_> {
         // Those whose arguments are in registers choose first, and so can stay where they are.
         let mut others = params;
         others.retain(|&(param, hint)| {
+            hint.filter(|_| is_header)
+                .into_iter()
+                .for_each(|first| self.state.prefer(param, first));
             !hint.is_some_and(|first| self.state.try_occupy(param, first))
         });
         others.sort_by_key(|param| param.1.is_none());
@@ -247,7 +250,11 @@ impl Walk<'_> {
         self.clear_awaited_register(inst, locked);
 
         // Many short encodings want the result where the first operand was.
-        let freed = || inst.uses().filter(|it| it.is_last && file.vreg(it).is_some());
+        let class = inst.defs().next().map(|it| it.class);
+        let freed = || {
+            inst.uses()
+                .filter(|it| it.is_last && file.vreg(it).is_some() && Some(it.class) == class)
+        };
         let hint = if inst.has(ACCUMULATES) { freed().last() } else { freed().next() };
         let hint = hint.and_then(|it| it.index);
         let is_split = inst.is(&SPLIT);

@@ -113,6 +113,11 @@ impl<'a> State<'a> {
         self.affinities.record(vreg, first);
     }
 
+    /// Makes these the registers that the value's group would like.
+    pub fn prefer(&mut self, vreg: VReg, first: u8) {
+        self.affinities.record(vreg, first);
+    }
+
     pub fn release(&mut self, vreg: VReg) {
         let Some(first) = self.home[vreg].take() else { return };
         for index in self.span(vreg, first) {

@@ -15,6 +15,8 @@ pub enum Verdict {
     /// It needs a fact that is not known. Most rules that look at known bits end so, so these are
     /// shown only to whoever asks for the rule by name.
     Unproven,
+    /// A fact about the finished code, rather than a decision.
+    Analysis,
     /// An optional step got this number, and was taken if that is within the limit.
     Counted {
         number: u64,

@@ -209,8 +209,7 @@ fn inline_call(func: &mut Function, block: Block, index: usize, callee: &Functio
     for (arg, passed) in args.iter_mut().zip(callee.signature.arguments()) {
         if let Passed::Aggregate { size, align } = passed {
             let copy = func.new_slot(size, align);
-            // The argument may be a member of a packed struct.
-            let access = Access::aligned(Align::BYTE);
+            let access = Access::aligned(align);
             func.append(
                 block,
                 Inst::CopyMemory { access, size, args: [copy, *arg] },

@@ -129,6 +129,8 @@ struct Task {
     history: History,
     /// Whether its cache may have missed what other waves stored before a barrier.
     is_stale: bool,
+    /// To global memory.
+    has_written: bool,
     counters: Counters,
     scratch: Scratch,
     state: State,
@@ -160,6 +162,7 @@ impl Device<'_> {
             current: 0,
             next: self.kernel.entry,
             is_stale: false,
+            has_written: false,
             history: History::default(),
             counters: Counters::default(),
             scratch: Scratch::new(self.kernel.scratch_bytes),
@@ -176,6 +179,9 @@ impl Device<'_> {
             }
             if tasks.iter().all(|task| task.state != State::Running) {
                 release_barrier(&mut tasks)?;
+                let may_be_stale =
+                    self.chip.spans_caches && tasks.iter().any(|task| task.has_written);
+                tasks.iter_mut().for_each(|task| task.is_stale |= may_be_stale);
                 lds.forget_accesses();
             }
         }
@@ -244,7 +250,9 @@ impl Device<'_> {
             Action::Access(access) => self.access(access, instruction, task, lds)?,
             Action::Permute(permute) => {
                 permute.execute(wave);
-                counters.issue(Queue::Lds, instruction, false);
+                if permute.uses_lds() {
+                    counters.issue(Queue::Lds, instruction, false);
+                }
             }
             Action::CacheControl => counters.issue(Queue::Vector, instruction, false),
             Action::Invalidate { first_level } => task.is_stale &= !first_level,
@@ -257,7 +265,6 @@ impl Device<'_> {
             Action::Barrier => {
                 counters.check_barrier()?;
                 task.state = State::Waiting(task.current);
-                task.is_stale = self.chip.spans_caches;
             }
             Action::End => task.state = State::Ended,
             Action::Stop(_) => unreachable!("vetting reports it"),
@@ -279,6 +286,7 @@ impl Device<'_> {
         if task.is_stale && memories.used_global && access.data().is_none() {
             return Err("missing 'buffer_gl0_inv' between a barrier and this load".to_owned());
         }
+        task.has_written |= memories.used_global && access.data().is_some();
         for &queue in Queue::of(access, self.chip) {
             let holds_barrier = match queue.is_local() {
                 true => memories.used_lds,

@@ -100,6 +100,7 @@ impl Instruction {
     pub fn unit(&self) -> Unit {
         match &self.action {
             Action::Vector(_) | Action::LaneMove(_) => Unit::Vector,
+            Action::Permute(permute) if !permute.uses_lds() => Unit::Vector,
             Action::ScalarLoad(_) => Unit::ScalarMemory,
             Action::Access(access) if access.space != Space::Lds => Unit::VectorMemory,
             Action::Access(_) | Action::Permute(_) => Unit::Lds,

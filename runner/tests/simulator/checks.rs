@@ -99,7 +99,17 @@ fn rules_of_gfx1100() {
     check("vmcnt(0)", &format!("{load} | {store} | s_waitcnt vmcnt({{1/0}}) | v_mov_b32 v5, v4"));
     check("vmcnt(0)", "global_load_d16_hi_b16 v4, v1, s[2:3] | v_mov_b16 v4.{h/l}, 0");
     check("vscnt", &format!("{store} | s_waitcnt{{ vmcnt(0)/_vscnt null, 0}} | s_barrier"));
-    check("missing 'buffer_gl0_inv'", &format!("s_barrier | buffer_gl{{1/0}}_inv | {load}"));
+    let stored = format!("{store} | s_waitcnt_vscnt null, 0");
+    check(
+        "missing 'buffer_gl0_inv'",
+        &format!("{stored} | s_barrier | buffer_gl{{1/0}}_inv | {load}"),
+    );
+    check("missing 'buffer_gl0_inv'", &format!("{{{stored}/s_nop 0}} | s_barrier | {load}"));
+    let exchange = "v_permlanex16_b32 v4, v0, 0, 0";
+    check(
+        "after v_cmpx",
+        &format!("v_cmpx_eq_u32 v0, v0 | {{s_nop 7/v_mov_b32 v0, v0}} | {exchange}"),
+    );
     check("reaches memory", "v_add_f16 v4.l, 1.0, 1.0 | global_store_b{32/16} v1, v4, s[2:3]");
 
     let fault = run(&rdna_assembly("").replace("count 15", "count 2"), 32, &[0]).unwrap_err();

@@ -1,6 +1,7 @@
 //! Tests that run GPU code in the simulator, with the interpreter on unoptimized IR as the judge.
 
 pub mod generator;
+mod half_division;
 mod math;
 mod ptx;
 mod ptx_model;
@@ -36,6 +37,7 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
         &["llvm-mc"],
         assemble_random,
     ));
+    trials.push(harness.trial("kernels/half-division", &[], |_| half_division::check()));
     trials.extend(math::trials(harness));
     trials.extend(ptx::trials(harness));
     for (compiler, tools) in [("minicc", &[][..]), ("clang", &["clang"])] {
@@ -155,8 +157,8 @@ fn assemble_random(workspace: &Workspace, seed: u64) -> Outcome {
     Ok(())
 }
 
-/// Deletes each `mnemonic` of each benchmark in turn. A compiler must cover paths that this launch
-/// does not take, so a few deletions do no harm; but most must draw the `report`.
+/// Deletes in turn each `mnemonic` that a benchmark runs. A compiler must cover paths that this
+/// launch does not take, so a few deletions do no harm; but most must draw the `report`.
 fn delete_each(workspace: &Workspace, build: Build, mnemonic: &str, report: &str) -> Outcome {
     let (mut deleted, mut caught) = (0, 0);
     for path in benchmarks() {
@@ -167,9 +169,11 @@ fn delete_each(workspace: &Workspace, build: Build, mnemonic: &str, report: &str
         for at in
             (0..lines.len()).filter(|&at| lines[at].split_whitespace().next() == Some(mnemonic))
         {
-            let damaged = [&lines[..at], &lines[at + 1..]].concat().join("\n");
-            deleted += 1;
-            match simulate(&damaged, &mut launch.clone(), u64::MAX) {
+            let run_with = |line| {
+                let damaged = [&lines[..at], &[line], &lines[at + 1..]].concat().join("\n");
+                simulate(&damaged, &mut launch.clone(), u64::MAX)
+            };
+            match run_with("") {
                 Err(fault)
                     if fault.message.contains(report) || fault.message.starts_with("hazard") =>
                 {
@@ -180,8 +184,10 @@ fn delete_each(workspace: &Workspace, build: Build, mnemonic: &str, report: &str
                         format!("{} without line {}: {fault}", path.display(), at + 1).into()
                     );
                 }
+                Ok(_) if run_with("s_trap 2").is_ok() => continue,
                 Ok(_) => {}
             }
+            deleted += 1;
         }
     }
     if caught * 4 <= deleted * 3 {

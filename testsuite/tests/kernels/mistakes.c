@@ -31,8 +31,8 @@ __global__ void mirror(int *x, int *y)
 #endif
     y[i] = tile[i < 64 ? i : 127 - i];
 #if defined BOUNDS
-    // BOUNDS: mistakes.c:[[@LINE+1]]:{{[0-9]+}}: error: 4-byte write out of bounds: offset 512 in the buffer 'y' of 512 bytes, in lane 63, in wave 1 of block 0,0,0
-    y[i + 1] = 0;
+    // BOUNDS: mistakes.c:[[@LINE+1]]:{{[0-9]+}}: error: 4-byte write out of bounds: offset 512 in the buffer 'y' of 512 bytes, in lane 62, in wave 1 of block 0,0,0
+    y[i + 2] = 0;
 #elif defined INPUT
     // INPUT: mistakes.c:[[@LINE+1]]:{{[0-9]+}}: error: 4-byte write to the buffer 'x', which is read-only
     x[i] = 0;

@@ -5,17 +5,19 @@
 //! call go the launch's coordinates, in the registers that clang uses for them.
 
 use super::super::inputs::{
-    HIDDEN_BLOCK_DIM, HIDDEN_GRID_DIM, HIDDEN_PRINTF_BUFFER, Inputs, KernelArguments,
+    HIDDEN_BLOCK_DIM, HIDDEN_BYTES, HIDDEN_GRID_DIM, HIDDEN_PRINTF_BUFFER, Inputs, KernelArguments,
 };
 use super::super::opcodes::*;
 use super::super::{SGPR, SGPR_PAIR, VGPR, VGPR_PAIR};
 use super::Gpu;
+use super::arguments::Fields;
 use super::memory::OFF;
 use super::operands::Source;
 use crate::machine::*;
 use minicc_mid::ir::*;
 
 const ARGUMENT_VGPRS: u32 = 31;
+const MAX_KEPT_ADDRESSES: usize = 4;
 const CALLEE: u8 = 16;
 const RETURN_ADDRESS: u8 = 30;
 
@@ -34,6 +36,9 @@ enum Fixture {
     GridDim(u8),
     PrintfBuffer(u8),
     LaneNumber,
+    /// Four times that, as `ds_bpermute` counts lanes.
+    LaneAddress,
+    Address(Symbol),
 }
 
 /// Those that have been asked for.
@@ -51,8 +56,14 @@ const PASSED_ON: [Fixture; 5] = [
 impl Fixture {
     fn class(self) -> Class {
         match self {
-            Fixture::ThreadIds | Fixture::ThreadId(_) | Fixture::LaneNumber => VGPR,
-            Fixture::ReturnAddress | Fixture::Arguments | Fixture::HiddenArguments => SGPR_PAIR,
+            Fixture::ThreadIds
+            | Fixture::ThreadId(_)
+            | Fixture::LaneNumber
+            | Fixture::LaneAddress => VGPR,
+            Fixture::ReturnAddress
+            | Fixture::Arguments
+            | Fixture::HiddenArguments
+            | Fixture::Address(_) => SGPR_PAIR,
             _ => SGPR,
         }
     }
@@ -112,6 +123,21 @@ impl Gpu<'_> {
 
     pub fn lane_number(&mut self) -> Part {
         self.fixture(Fixture::LaneNumber)
+    }
+
+    pub fn lane_address(&mut self) -> Part {
+        self.lane_number();
+        self.fixture(Fixture::LaneAddress)
+    }
+
+    /// A kernel computes the first few once. In a device function that may be for nothing.
+    pub fn symbol_address(&mut self, symbol: Symbol) -> Part {
+        let kept = self.launch.0.keys().filter(|it| matches!(it, Fixture::Address(_))).count();
+        let has_room = self.func.kernel.is_some() && kept < MAX_KEPT_ADDRESSES;
+        if has_room || self.launch.0.contains_key(&Fixture::Address(symbol)) {
+            return self.fixture(Fixture::Address(symbol));
+        }
+        self.out.compute(SGPR_PAIR, &SYMBOL_ADDRESS, [Operand::Symbol(symbol, 0)])
     }
 
     pub fn call(&mut self, value: Value, call: &Call) -> Result<(), Error> {
@@ -206,7 +232,8 @@ impl Gpu<'_> {
     /// Runs last, when it is known which parameters and fixtures are used.
     pub fn receive_parameters(&mut self) {
         let is_kernel = self.func.kernel.is_some();
-        let block_ids = is_kernel.then(|| self.chip.user_sgprs(Inputs::of(self.func).block_axes));
+        let inputs = Inputs::of(self.func);
+        let block_ids = is_kernel.then(|| self.chip.user_sgprs(inputs.block_axes));
         let arguments = KernelArguments::of(self.func);
         let computed: Vec<_> = self
             .launch
@@ -215,11 +242,25 @@ impl Gpu<'_> {
             .into_iter()
             .filter(|it| it.0.register(block_ids).is_none())
             .collect();
-        let mut pinned =
-            if is_kernel { self.load_arguments(&arguments) } else { self.take_arguments() };
-        computed
-            .into_iter()
-            .for_each(|(fixture, part)| self.compute_fixture(fixture, part, &arguments));
+        let mut fields = Fields::default();
+        let mut pinned = Vec::new();
+        if is_kernel {
+            self.load_arguments(&arguments, &mut fields)
+        } else {
+            pinned = self.take_arguments()
+        }
+        computed.into_iter().for_each(|(fixture, part)| {
+            self.compute_fixture(fixture, part, &arguments, &mut fields)
+        });
+        if !fields.is_empty() {
+            let base =
+                self.fixture(if is_kernel { Fixture::Arguments } else { Fixture::HiddenArguments });
+            self.load_fields(
+                fields,
+                base,
+                if is_kernel { arguments.bytes(&inputs) } else { HIDDEN_BYTES },
+            );
+        }
         let given =
             self.launch.0.iter().filter_map(|(fixture, part)| {
                 Some(part.write().pinned(fixture.register(block_ids)?))
@@ -239,16 +280,16 @@ impl Gpu<'_> {
             .collect()
     }
 
-    /// Gives the operands that are in registers on entry, of which a kernel's arguments are none.
-    fn load_arguments(&mut self, arguments: &KernelArguments) -> Vec<Operand> {
+    fn load_arguments(&mut self, arguments: &KernelArguments, fields: &mut Fields) {
         for (result, passed, &offset) in self.wanted_parameters(&arguments.offsets) {
-            let base = self.fixture(Fixture::Arguments);
             match passed {
-                Passed::Aggregate { .. } => self.offset_address(result, base, offset),
-                _ => self.load_field(result, base, offset, None),
+                Passed::Aggregate { .. } => {
+                    let base = self.fixture(Fixture::Arguments);
+                    self.offset_address(result, base, offset)
+                }
+                _ => self.field(fields, result, offset, passed.layout(Type::I64).0),
             }
         }
-        Vec::new()
     }
 
     /// Gives the operands that are in registers on entry.
@@ -291,54 +332,39 @@ impl Gpu<'_> {
         self.add_pairs(result, base.into(), Source::Bits(offset.into(), Type::I64));
     }
 
-    /// Scalar loads take whole aligned words, so a smaller field is shifted down, and perhaps masked.
-    fn load_field(&mut self, result: Part, base: Part, offset: u32, mask: Option<u32>) {
-        let (op, operand) = match (offset % 4, mask) {
-            (0, None) => return self.scalar_load(result, base, offset),
-            (0, Some(mask)) => (Op::And, mask),
-            (bytes, _) => (Op::LShr, 8 * bytes),
-        };
-        let word = self.out.machine.new_vreg(SGPR);
-        self.scalar_load(word, base, offset - offset % 4);
-        self.binary(result, op, [word.into(), operand.into()]);
-    }
-
-    fn compute_fixture(&mut self, fixture: Fixture, result: Part, arguments: &KernelArguments) {
-        let mut hidden = || match self.func.kernel {
-            Some(_) => (self.fixture(Fixture::Arguments), arguments.hidden_start()),
-            None => (self.fixture(Fixture::HiddenArguments), 0),
+    fn compute_fixture(
+        &mut self,
+        fixture: Fixture,
+        result: Part,
+        arguments: &KernelArguments,
+        fields: &mut Fields,
+    ) {
+        let hidden = if self.func.kernel.is_some() { arguments.hidden_start() } else { 0 };
+        let mut field = |start: u32, index: u8, bytes: u32| {
+            self.field(fields, result, hidden + start + bytes * u32::from(index), bytes)
         };
         match fixture {
+            Fixture::GridDim(axis) => field(HIDDEN_GRID_DIM, axis, 4),
+            Fixture::PrintfBuffer(half) => field(HIDDEN_PRINTF_BUFFER, half, 4),
+            Fixture::BlockDim(axis) => field(HIDDEN_BLOCK_DIM, axis, 2),
             Fixture::HiddenArguments => {
-                let (base, start) = hidden();
-                self.offset_address(result, base, start);
+                let base = self.fixture(Fixture::Arguments);
+                self.offset_address(result, base, hidden);
             }
-            Fixture::GridDim(axis) => {
-                let (base, start) = hidden();
-                self.load_field(result, base, start + HIDDEN_GRID_DIM + 4 * u32::from(axis), None);
+            Fixture::Address(symbol) => {
+                self.out.emit(&SYMBOL_ADDRESS, [result.write(), Operand::Symbol(symbol, 0)])
             }
-            Fixture::PrintfBuffer(half) => {
-                let (base, start) = hidden();
-                self.load_field(
-                    result,
-                    base,
-                    start + HIDDEN_PRINTF_BUFFER + 4 * u32::from(half),
-                    None,
-                );
-            }
-            Fixture::BlockDim(axis) => {
-                let (base, start) = hidden();
-                self.load_field(
-                    result,
-                    base,
-                    start + HIDDEN_BLOCK_DIM + 2 * u32::from(axis),
-                    Some(0xffff),
-                );
+            Fixture::LaneAddress => {
+                let lane = self.lane_number();
+                self.binary(result, Op::Shl, [lane.into(), 2.into()]);
             }
             Fixture::ThreadId(axis) => {
                 let ids = self.fixture(Fixture::ThreadIds);
                 if self.func.kernel.is_some() && Inputs::of(self.func).thread_axes == 1 {
                     return self.collect_into(result, &[ids]);
+                }
+                if axis == 0 {
+                    return self.binary(result, Op::And, [ids.into(), 0x3ff.into()]);
                 }
                 self.alu(
                     &V_BFE_U32,

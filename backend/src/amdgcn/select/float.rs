@@ -5,8 +5,10 @@ use super::super::{VCC, VGPR, VGPR_PAIR};
 use super::Gpu;
 use super::operands::Source;
 use crate::machine::*;
+use cranelift_entity::EntitySet;
 use minicc_mid::fold;
 use minicc_mid::ir::*;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// For `v_cmp_class`: either zero, or positive infinity. Each is its own square root.
@@ -16,7 +18,7 @@ fn by_width<T: Copy>(ty: Type, choices: [T; 3]) -> T {
     choices[ty.bytes().ilog2() as usize - 1]
 }
 
-fn constant(ty: Type, text: &str) -> Source {
+pub fn constant(ty: Type, text: &str) -> Source {
     Source::Bits(fold::parse_float(ty, text).expect("a valid number"), ty)
 }
 
@@ -31,20 +33,63 @@ fn conversion(op: Op, ty: Type, from: Type) -> &'static str {
     }
 }
 
+/// The values that may be signalling NaNs, which arithmetic never gives. Only `fmin` and `fmax` care.
+pub fn signalling_values(func: &Function) -> EntitySet<Value> {
+    let mut signalling = EntitySet::new();
+    let cares =
+        |pure: Pure| matches!(pure.op, Op::FMin | Op::FMax) && !pure.flags.contains(FastMath::NNAN);
+    if !func.instructions().filter_map(|value| func.as_pure(value)).any(cares) {
+        return signalling;
+    }
+    let mut pending = func.blocks[Block::ENTRY].params.clone();
+    let mut receivers: FxHashMap<Value, SmallVec<[Value; 2]>> = FxHashMap::default();
+    let mut passes = |from: Value, to: Value| receivers.entry(from).or_default().push(to);
+    for value in func.values() {
+        match func[value] {
+            Inst::Param => {}
+            Inst::Bits(bits)
+                if func.ty(value).is_float() && !fold::is_nan(func.ty(value), bits) => {}
+            Inst::Pure { op: Op::FNeg | Op::FAbs | Op::FSqrt | Op::Bitcast, args, .. }
+            | Inst::Shuffle { args, .. } => passes(args[0], value),
+            Inst::Pure { op: Op::Select, args, .. } => {
+                args[1..].iter().for_each(|&arm| passes(arm, value))
+            }
+            Inst::Pure { op, .. } if op.is_float() && func.ty(value).is_float() => {}
+            _ => pending.push(value),
+        }
+    }
+    for edge in func.blocks.values().flat_map(|block| &block.terminator.edges) {
+        edge.args
+            .iter()
+            .zip(&func.blocks[edge.to].params)
+            .for_each(|(&arg, &param)| passes(arg, param));
+    }
+    while let Some(value) = pending.pop() {
+        if signalling.insert(value) {
+            pending.extend(receivers.remove(&value).unwrap_or_default());
+        }
+    }
+    signalling
+}
+
 impl Gpu<'_> {
     pub fn float(&mut self, value: Value, pure: Pure) {
         let (result, ty, first) = (self.result(value), self.func.ty(value), pure.args[0]);
         let is_approximate = pure.flags.contains(FastMath::AFN) && ty == Type::F32;
         match pure.op {
             Op::FNeg | Op::FAbs => return self.change_sign(result, pure.op, first),
-            Op::FDiv if !(is_approximate && pure.flags.contains(FastMath::ARCP)) => {
-                return self.exact_quotient(result, ty, first, pure.args[1]);
+            Op::FDiv if ty == Type::F16 => return self.half_quotient(result, first, pure.args[1]),
+            Op::FDiv if is_approximate && pure.flags.contains(FastMath::ARCP) => {
+                return self.rough_quotient(result, first, pure.args[1]);
             }
+            Op::FDiv => return self.exact_quotient(result, ty, first, pure.args[1]),
             Op::FSqrt if ty == Type::F64 => return self.exact_root_f64(result, first),
             Op::FSqrt if ty == Type::F32 && !is_approximate => {
                 return self.exact_root_f32(result, first);
             }
             op if op.is_float_comparison() => return self.float_compare(result, pure, false),
+            _ if self.try_mix(value, pure) => return,
+            _ if ty == Type::F32 && self.try_shuffled_float(result, pure) => return,
             _ => {}
         }
         let mut sources: SmallVec<[Source; 3]> =
@@ -64,15 +109,12 @@ impl Gpu<'_> {
             }
             Op::FMul => by_width(ty, [&V_MUL_F16, &V_MUL_F32, &V_MUL_F64]),
             Op::Fma | Op::FMulAdd => by_width(ty, [&V_FMA_F16, &V_FMA_F32, &V_FMA_F64]),
-            Op::FDiv => {
-                sources[1] = self.vector_op(&V_RCP_F32, &[sources[1]]);
-                &V_MUL_F32
-            }
+
             Op::FMin | Op::FMax => {
                 // These give a NaN for a signalling one, which the maximum with itself makes quiet.
                 let max = by_width(ty, [&V_MAX_F16, &V_MAX_F32, &V_MAX_F64]);
                 for (source, &operand) in sources.iter_mut().zip(pure.operands()) {
-                    if !pure.flags.contains(FastMath::NNAN) && self.may_signal(operand) {
+                    if !pure.flags.contains(FastMath::NNAN) && self.may_signal.contains(operand) {
                         *source = self.temporary(result.class, max, &[*source; 2]);
                     }
                 }
@@ -100,14 +142,38 @@ impl Gpu<'_> {
         self.alu(opcode, result, &sources);
     }
 
-    fn may_signal(&self, value: Value) -> bool {
-        match self.func[value] {
-            Inst::Bits(bits) => fold::is_nan(self.func.ty(value), bits),
-            Inst::Pure { op, .. } => {
-                !op.is_float() || matches!(op, Op::FNeg | Op::FAbs | Op::FSqrt)
-            }
-            _ => true,
+    fn try_shuffled_float(&mut self, result: Part, pure: Pure) -> bool {
+        let are_quiet = || {
+            pure.flags.contains(FastMath::NNAN)
+                || !pure.operands().iter().any(|&it| self.may_signal.contains(it))
+        };
+        let opcode = match pure.op {
+            Op::FAdd => &V_ADD_F32,
+            Op::FMul => &V_MUL_F32,
+            Op::FMin if are_quiet() => &V_MIN_F32,
+            Op::FMax if are_quiet() => &V_MAX_F32,
+            _ => return false,
+        };
+        self.try_shuffled(opcode, result, [pure.args[0], pure.args[1]])
+    }
+
+    /// The hardware's estimate of `1 / divisor`, or of `1 / sqrt(x)` if that is what it is.
+    fn reciprocal(&mut self, result: Part, divisor: Value) {
+        let root = self
+            .visible(divisor)
+            .filter(|it| it.op == Op::FSqrt && it.flags.contains(FastMath::AFN));
+        let source = self.float_source(root.map_or(divisor, |root| root.args[0]));
+        self.alu(if root.is_some() { &V_RSQ_F32 } else { &V_RCP_F32 }, result, &[source]);
+    }
+
+    fn rough_quotient(&mut self, result: Part, dividend: Value, divisor: Value) {
+        let dividend = self.float_source(dividend);
+        if dividend == constant(Type::F32, "1") {
+            return self.reciprocal(result, divisor);
         }
+        let reciprocal = self.out.machine.new_vreg(VGPR);
+        self.reciprocal(reciprocal, divisor);
+        self.alu(&V_MUL_F32, result, &[dividend, reciprocal.into()]);
     }
 
     pub fn converted(&mut self, class: Class, suffix: &'static str, source: Source) -> Source {

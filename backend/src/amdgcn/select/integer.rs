@@ -1,7 +1,7 @@
 //! Selects integer arithmetic, comparisons and selects, on either unit.
 
 use super::super::opcodes::*;
-use super::super::{SGPR, SGPR_PAIR, VCC, VGPR};
+use super::super::{SGPR, SGPR_PAIR, VGPR, VGPR_PAIR};
 use super::Gpu;
 use super::operands::Source;
 use crate::machine::*;
@@ -50,6 +50,15 @@ impl Gpu<'_> {
         let bank = result.class.bank;
         match op {
             _ if self.func.ty(value) == Type::I1 => self.truth(value, op, a, b),
+            Op::Select if self.try_extreme(result, [a, b, c]) => {}
+            Op::Pack => self.pack(value, [a, b]),
+            Op::Pair
+                if bank == Bank::Vector
+                    && self.func.as_op(a, Op::IMul).is_some()
+                    && let Some(product) = self.wide_product(value) =>
+            {
+                self.multiply_add(result, product, Source::Bits(0, Type::I64))
+            }
             Op::Select => {
                 let arms = [self.source(b), self.source(c)];
                 self.select(result, a, arms);
@@ -66,9 +75,12 @@ impl Gpu<'_> {
                 self.out.emit(&COLLECT, [result.write(), halves[0], halves[1]]);
             }
             Op::AddC | Op::SubB => self.with_carry(result, op, [a, b, c]),
-            Op::IAdd | Op::PtrAdd => self.add(result, a, b),
+            Op::IAdd | Op::PtrAdd if result.class.width == 2 => self.add_wide(result, a, b),
             Op::UDiv => self.divide(result, a, b),
             Op::Clz | Op::Ctz | Op::Popcnt | Op::BSwap => self.count_or_swap(result, op, a),
+            _ if result.class.width == 1
+                && self.try_shuffled(opcodes(op, false)[bank as usize], result, [a, b]) => {}
+            _ if self.func.ty(value) == Type::I32 && self.try_fuse(result, op, [a, b]) => {}
             _ => {
                 let sources = [self.source(a), self.source(b)];
                 self.binary(result, op, sources);
@@ -155,11 +167,17 @@ impl Gpu<'_> {
     }
 
     fn extend(&mut self, result: Part, op: Op, operand: Value) {
-        let (source, from) = (self.source(operand), self.func.ty(operand));
-        match (op, result.class.bank) {
-            (Op::ZExt, _) => self.binary(result, Op::And, [source, (from.mask() as u32).into()]),
+        let (from, bank) = (self.func.ty(operand), result.class.bank);
+        let (word, start) =
+            if bank == Bank::Vector { self.bit_field(operand) } else { (operand, 0) };
+        let source = self.source(word);
+        match (op, bank) {
+            (Op::ZExt, _) if start == 0 => {
+                self.binary(result, Op::And, [source, (from.mask() as u32).into()])
+            }
             (_, Bank::Vector) => {
-                self.alu(&V_BFE_I32, result, &[source, 0.into(), from.bits().into()])
+                let opcode = if op == Op::ZExt { &V_BFE_U32 } else { &V_BFE_I32 };
+                self.alu(opcode, result, &[source, start.into(), from.bits().into()])
             }
             (_, Bank::Scalar) => self.alu(
                 if from == Type::I8 { &S_SEXT_I32_I8 } else { &S_SEXT_I32_I16 },
@@ -181,34 +199,27 @@ impl Gpu<'_> {
             return self.alu(scalar, result, &[left, right]);
         }
         let carry = Source::Mask(self.mask(carry));
-        self.valu(vector, &[result.write(), VCC.written()], &[left, right, carry]);
+        self.valu(vector, &[result.write(), self.discarded_mask()], &[left, right, carry]);
     }
 
-    fn add(&mut self, result: Part, a: Value, b: Value) {
-        let is_wide = result.class.width == 2;
-        // The 64-bit instruction, where there is one, shifts by 4 at most.
-        let reach = if !is_wide {
-            32
-        } else if self.chip.has_wide_vector_ops {
-            5
-        } else {
-            0
-        };
-        let scaled = |value| {
-            let [operand, amount, _] =
-                self.visible_op(value, Op::Shl).filter(|_| self.is_vector(value))?;
-            let amount = self.func.as_bits(amount).filter(|&it| it < reach)?;
-            (is_wide || self.out.has_one_use(value)).then_some((operand, amount as u32))
-        };
-        let ((scaled, amount), other) =
-            scaled(b).map(|it| (it, a)).unwrap_or_else(|| (scaled(a).unwrap_or((a, 0)), b));
-        let (left, right) = (self.source(scaled), self.source(other));
-        match is_wide {
-            true if amount > 0 => self.alu(&V_LSHL_ADD_U64, result, &[left, amount.into(), right]),
-            true => self.add_pairs(result, left, right),
-            false if amount > 0 => self.alu(&V_LSHL_ADD_U32, result, &[left, amount.into(), right]),
-            false => self.binary(result, Op::IAdd, [left, right]),
+    fn add_wide(&mut self, result: Part, a: Value, b: Value) {
+        for (term, other) in [(b, a), (a, b)].into_iter().filter(|_| result.class == VGPR_PAIR) {
+            if let Some(product) = self.wide_product(term) {
+                let addend = self.source(other);
+                return self.multiply_add(result, product, addend);
+            }
+            // The 64-bit instruction, where there is one, shifts by 4 at most.
+            if let Some([index, by, _]) = self.visible_op(term, Op::Shl)
+                && let Some(by @ ..5) = self.func.as_bits(by)
+                && self.chip.has_wide_vector_ops
+                && self.is_vector(term)
+            {
+                let sources = [self.source(index), (by as u32).into(), self.source(other)];
+                return self.alu(&V_LSHL_ADD_U64, result, &sources);
+            }
         }
+        let (left, right) = (self.source(a), self.source(b));
+        self.add_pairs(result, left, right);
     }
 
     pub fn add_pairs(&mut self, result: Part, left: Source, right: Source) {
@@ -226,7 +237,7 @@ impl Gpu<'_> {
                 }
                 (Bank::Vector, _) => gpu.valu(
                     &V_ADDC_CO_U32,
-                    &[word.write(), VCC.written()],
+                    &[word.write(), gpu.discarded_mask()],
                     &[left, right, Source::Mask(carry)],
                 ),
             }
@@ -272,12 +283,12 @@ impl Gpu<'_> {
         let closer = self.out.machine.new_vreg(VGPR);
         self.valu(
             &V_ADDC_CO_U32,
-            &[closer.write(), VCC.written()],
+            &[closer.write(), self.discarded_mask()],
             &[quotient, 0.into(), Source::Mask(once)],
         );
         self.valu(
             &V_ADDC_CO_U32,
-            &[result.write(), VCC.written()],
+            &[result.write(), self.discarded_mask()],
             &[closer.into(), 0.into(), Source::Mask(twice)],
         );
     }

@@ -1,7 +1,7 @@
 //! Selects loads, stores and atomics, with the addressing modes of each kind of memory.
 
-use super::super::SGPR;
 use super::super::opcodes::*;
+use super::super::uniformity::Uniformity;
 use super::Gpu;
 use crate::machine::*;
 use minicc_mid::ir::*;
@@ -11,13 +11,50 @@ const GLOBAL_OFFSETS: RangeInclusive<i64> = -4096..=4095;
 const SHARED_OFFSETS: RangeInclusive<i64> = 0..=i16::MAX as i64;
 const SCALAR_OFFSETS: RangeInclusive<i64> = 0..=0xf_ffff;
 
+/// The forms of shared memory's atomics that give nothing back.
+#[rustfmt::skip]
+const QUIET_SHARED_ATOMICS: [(&str, &str); 9] = [
+    ("_add_rtn_f32", "_add_f32"), ("_add_rtn_u32", "_add_u32"), ("_add_rtn_u64", "_add_u64"),
+    ("_and_rtn_b32", "_and_b32"), ("_and_rtn_b64", "_and_b64"), ("_or_rtn_b32", "_or_b32"),
+    ("_or_rtn_b64", "_or_b64"), ("_xor_rtn_b32", "_xor_b32"), ("_xor_rtn_b64", "_xor_b64"),
+];
+
 pub const OFF: Operand = Operand::Name("off");
 
 /// The operands that stand before an instruction's data, and those after.
-struct Address(Operand, Operands);
+pub struct Address(pub Operand, pub Operands);
 
 fn offset_modifier(offset: i64) -> Option<Operand> {
     (offset != 0).then_some(Operand::Modifier("offset", Some(offset as i16)))
+}
+
+/// Completes the name of an instruction that moves so many words.
+pub fn words_suffix(words: u8) -> Operand {
+    Operand::Suffix(match words {
+        1 => "_dword",
+        2 => "_dwordx2",
+        3 => "_dwordx3",
+        4 => "_dwordx4",
+        8 => "_dwordx8",
+        _ => "_dwordx16",
+    })
+}
+
+/// The position of the first block by whose end global memory may have been written, or someone
+/// else's writes have been waited for. A loop's later blocks come before its next iteration.
+pub fn first_writer(func: &Function, uniformity: &Uniformity) -> u32 {
+    let order = &uniformity.order;
+    let writes = |&value: &Value| match func[value] {
+        Inst::Store { access, .. }
+        | Inst::Atomic { access, .. }
+        | Inst::CompareSwap { access, .. } => {
+            !matches!(access.space, Space::Shared | Space::Private)
+        }
+        ref other => other.has_effect() && *other != Inst::Barrier,
+    };
+    let first = order.blocks.iter().find(|&&block| func.blocks[block].insts.iter().any(writes));
+    let first = first.map(|&block| order.loops.around(block).last().unwrap_or(block));
+    func.kernel.map_or(0, |_| first.map_or(u32::MAX, |block| order.position[block]))
 }
 
 /// A volatile access goes past the caches to where other devices see it.
@@ -41,7 +78,7 @@ impl Gpu<'_> {
         self.visible_op(address, Op::Trunc).map_or(address, |args| args[0])
     }
 
-    fn address(&mut self, space: Space, address: Value) -> Address {
+    pub fn address(&mut self, space: Space, address: Value) -> Address {
         match space {
             // The hardware picks the kind of memory before it adds any offset.
             Space::Any => Address(self.vector(address).read(), Operands::new()),
@@ -74,8 +111,12 @@ impl Gpu<'_> {
         Address(vector.read(), [scalar].into_iter().chain(offset_modifier(offset)).collect())
     }
 
-    /// A variable's own address is a constant too, and joins the offset.
-    fn shared_address(&mut self, address: Value) -> Address {
+    /// The ways to make a shared address of a value, or of none, and an offset. A variable's own
+    /// address is a constant too, and can join the offset.
+    pub fn shared_splits(
+        &self,
+        address: Value,
+    ) -> impl Iterator<Item = (Option<Value>, i64)> + use<> {
         let (base, offset) = self.split_offset(address, SHARED_OFFSETS);
         let (variable, index) =
             self.visible_op(base, Op::PtrAdd).map_or((base, None), |args| (args[0], Some(args[1])));
@@ -85,14 +126,19 @@ impl Gpu<'_> {
             }
             _ => None,
         };
-        let (source, offset) = match start.filter(|start| SHARED_OFFSETS.contains(start)) {
-            Some(start) => (index.map_or(0.into(), |index| self.source(index)), start),
-            None => (self.source(base), offset),
-        };
-        Address(
-            self.in_bank(source, Bank::Vector).read(),
-            offset_modifier(offset).into_iter().collect(),
-        )
+        let folded =
+            start.filter(|start| SHARED_OFFSETS.contains(start)).map(|start| (index, start));
+        folded.into_iter().chain([(Some(base), offset)])
+    }
+
+    pub fn shared_base(&mut self, base: Option<Value>) -> Operand {
+        let source = base.map_or(0.into(), |base| self.source(base));
+        self.in_bank(source, Bank::Vector).read()
+    }
+
+    fn shared_address(&mut self, address: Value) -> Address {
+        let (base, offset) = self.shared_splits(address).next().expect("one way always works");
+        Address(self.shared_base(base), offset_modifier(offset).into_iter().collect())
     }
 
     pub fn scalar(&mut self, value: Value) -> Part {
@@ -103,10 +149,7 @@ impl Gpu<'_> {
     pub fn load(&mut self, value: Value, access: Access, address: Value) {
         let result = self.result(value);
         if result.class.bank == Bank::Scalar {
-            let (base, offset) = self.split_offset(address, SCALAR_OFFSETS);
-            let (base, offset) = if offset % 4 == 0 { (base, offset) } else { (address, 0) };
-            let base = self.scalar(base);
-            return self.scalar_load(result, base, offset as u32);
+            return self.scalar_load(result, address);
         }
         let suffixes = match (self.func.ty(value).bytes(), self.out.is_sign_extended(value)) {
             (1, false) => ["_ubyte", "_read_u8"],
@@ -128,9 +171,16 @@ impl Gpu<'_> {
         );
     }
 
-    pub fn scalar_load(&mut self, result: Part, base: Part, offset: u32) {
-        let opcode = if result.class == SGPR { &S_LOAD_DWORD } else { &S_LOAD_DWORDX2 };
-        self.out.emit(opcode, [result.write(), base.read(), Operand::Imm(offset.into())]);
+    pub fn scalar_load(&mut self, result: Part, address: Value) {
+        let (base, offset) = self.split_offset(address, SCALAR_OFFSETS);
+        let (base, offset) = if offset % 4 == 0 { (base, offset) } else { (address, 0) };
+        let operands = [
+            words_suffix(result.class.width),
+            result.write(),
+            self.scalar(base).read(),
+            Operand::Imm(offset),
+        ];
+        self.out.emit(&S_LOAD, operands);
     }
 
     pub fn store(&mut self, access: Access, address: Value, stored: Value) {
@@ -178,6 +228,8 @@ impl Gpu<'_> {
             }
             None => [["_cmpswap", "_cmpst_rtn_b32"], ["_cmpswap_x2", "_cmpst_rtn_b64"]],
         };
+        let gives_old = self.out.wanted[value].is_some()
+            || !matches!(op, Some(AtomicOp::Add | AtomicOp::And | AtomicOp::Or | AtomicOp::Xor));
         let data: Operands = match *args {
             [_, expected, new] if !is_shared => {
                 let both = [self.source(new), self.source(expected)];
@@ -188,12 +240,19 @@ impl Gpu<'_> {
             }
             _ => args[1..].iter().map(|&arg| self.vector(arg).read()).collect(),
         };
-        let old =
-            (is_shared || self.out.wanted[value].is_some()).then(|| self.result(value).write());
+        let old = (self.out.wanted[value].is_some() || (is_shared && gives_old))
+            .then(|| self.result(value).write());
         let returns =
             old.filter(|_| !is_shared).map(|_| Operand::Modifier(self.chip.returns_bit, None));
         let Address(first, rest) = self.address(access.space, args[0]);
-        let suffixes = if ty.bytes() == 4 { word } else { double_word };
+        let mut suffixes = if ty.bytes() == 4 { word } else { double_word };
+        if !gives_old {
+            suffixes[1] = QUIET_SHARED_ATOMICS
+                .iter()
+                .find(|row| row.0 == suffixes[1])
+                .expect("it has a row")
+                .1;
+        }
         let (opcode, suffix) =
             by_space(access.space, [&FLAT_ATOMIC, &GLOBAL_ATOMIC, &FLAT_ATOMIC], suffixes);
         self.out.emit(
@@ -217,9 +276,11 @@ impl Gpu<'_> {
         self.out.emit(&BUFFER_INV, [whole_device]);
     }
 
-    /// With one cache, only shared memory needs a wait, which `waits` adds if there is any use.
+    /// `waits` makes loads finish first. With two caches, stores must too; and then one cache may not
+    /// know what was written through the other.
     pub fn barrier(&mut self) {
-        if !self.chip.block_spans_caches {
+        let may_follow_store = self.uniformity.order.position[self.out.block] >= self.first_writer;
+        if !self.chip.block_spans_caches || !may_follow_store {
             return self.out.emit(&S_BARRIER, []);
         }
         self.finish_accesses();

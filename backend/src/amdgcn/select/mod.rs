@@ -4,12 +4,16 @@
 //! way: a uniform one is all ones or all zeros, and in any other the bits of inactive lanes mean
 //! nothing. The bits above an 8- or 16-bit value are unspecified.
 
+mod arguments;
 mod calls;
 mod float;
+mod fused;
 mod integer;
 mod lanes;
 mod memory;
 mod operands;
+mod packed;
+mod wide;
 
 use super::VGPR;
 use super::chip::Chip;
@@ -19,6 +23,7 @@ use super::uniformity::Uniformity;
 use crate::machine::*;
 use crate::select::{Selection, Selector, select_blocks};
 use calls::Launch;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::ir::*;
 use operands::Source;
 use rustc_hash::FxHashMap;
@@ -32,7 +37,11 @@ pub fn run(
     let shared = shared.layout(func);
     refuse_unsupported(func, symbols, &shared)?;
     let uniformity = Uniformity::new(func);
-    let (numbers, escaped, launch) = Default::default();
+    let (numbers, escaped, launch, fused) = Default::default();
+    let mut site = minicc_mid::table(func.value_count());
+    for (block, data) in &func.blocks {
+        data.insts.iter().zip(0..).for_each(|(&value, index)| site[value] = Some((block, index)));
+    }
     let mut gpu = Gpu {
         out: Selection::new(func, symbols),
         func,
@@ -42,11 +51,16 @@ pub fn run(
         numbers,
         escaped,
         launch,
+        site,
+        fused,
+        may_signal: float::signalling_values(func),
+        first_writer: memory::first_writer(func, &uniformity),
     };
     select_blocks(&mut gpu, &uniformity.order.blocks)?;
     for (block, data) in &mut gpu.out.machine.blocks {
         data.lanes_wait = uniformity.waited.contains(block);
         data.lanes_leave_loop = uniformity.divergent_loops.contains(block);
+        data.runs_in_loop = uniformity.tails.contains(block);
     }
     Ok(gpu.out.machine)
 }
@@ -78,6 +92,13 @@ struct Gpu<'a> {
     /// in each iteration, it keeps for each lane the last value that the lane saw.
     escaped: FxHashMap<Value, Part>,
     launch: Launch,
+    /// Each instruction's block, and its index there.
+    site: SecondaryMap<Value, Option<(Block, u32)>>,
+    /// The accesses that have been selected along with the next one.
+    fused: EntitySet<Value>,
+    may_signal: EntitySet<Value>,
+    /// The position of the first block after which global memory may have been written.
+    first_writer: u32,
 }
 
 impl<'a> Selector<'a> for Gpu<'a> {
@@ -96,6 +117,11 @@ impl<'a> Selector<'a> for Gpu<'a> {
 
     fn instruction(&mut self, value: Value) -> Result<(), Error> {
         match self.func[value] {
+            _ if self.fused.contains(value) => return Ok(()),
+            Inst::Load { .. } | Inst::Store { .. } if self.try_wide_access(value) => {}
+            Inst::Pure { op, flags, args } if let Some(lane) = op.packed_lane() => {
+                self.packed(value, lane, Pure { op, flags, args })
+            }
             Inst::Pure { .. } if self.renamed(value).is_some() => {}
             Inst::Pure { op, flags, args } if op.is_float() => {
                 self.float(value, Pure { op, flags, args })
@@ -176,6 +202,16 @@ impl Gpu<'_> {
 
     fn visible_op(&self, value: Value, op: Op) -> Option<[Value; 3]> {
         self.visible(value).filter(|pure| pure.op == op).map(|pure| pure.args)
+    }
+
+    /// Whether the current block computes the value.
+    fn is_near(&self, value: Value) -> bool {
+        self.site[value].is_some_and(|site| site.0 == self.out.block)
+    }
+
+    /// Whether an operation would disappear if its user did its work.
+    fn is_foldable(&self, value: Value) -> bool {
+        self.out.has_one_use(value) && self.is_near(value)
     }
 
     fn escaped_copy(&mut self, value: Value) -> Part {

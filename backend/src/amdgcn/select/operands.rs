@@ -84,6 +84,10 @@ impl Source {
         INLINE_FLOATS.iter().find(|row| row.1[column] == bits).map(|row| Operand::Name(row.0))
     }
 
+    pub fn is_inline(self) -> bool {
+        self.inline().is_some()
+    }
+
     /// A constant of up to 32 bits, as the word that follows the instruction.
     fn literal(self) -> Option<Operand> {
         match self {
@@ -131,10 +135,7 @@ impl Gpu<'_> {
                 Inst::Symbol(symbol) if let Some(&offset) = self.shared.offsets.get(&symbol) => {
                     return self.windowed((offset as u32).into(), "src_shared_base", first, width);
                 }
-                Inst::Symbol(symbol) => self
-                    .out
-                    .compute(SGPR_PAIR, &SYMBOL_ADDRESS, [Operand::Symbol(symbol, 0)])
-                    .into(),
+                Inst::Symbol(symbol) => self.symbol_address(symbol).into(),
                 Inst::Slot(slot) => {
                     let offset = self.out.compute(
                         SGPR,
@@ -168,8 +169,9 @@ impl Gpu<'_> {
         }
     }
 
-    /// An operand of a float instruction, which can negate it or take its magnitude for nothing.
-    pub fn float_source(&mut self, mut value: Value) -> Source {
+    /// The float that `value` is apart from its sign; whether the magnitude of that is taken; and
+    /// whether it is then negated.
+    pub fn without_sign(&self, mut value: Value) -> (Value, bool, bool) {
         let (mut abs, mut neg) = (false, false);
         while let Some(Pure { op: op @ (Op::FNeg | Op::FAbs), args: [operand, ..], .. }) =
             self.visible(value)
@@ -178,6 +180,12 @@ impl Gpu<'_> {
             abs |= op == Op::FAbs;
             value = operand;
         }
+        (value, abs, neg)
+    }
+
+    /// An operand of a float instruction, which can negate it or take its magnitude for nothing.
+    pub fn float_source(&mut self, value: Value) -> Source {
+        let (value, abs, neg) = self.without_sign(value);
         let ty = self.func.ty(value);
         let source = match self.source(value) {
             Source::Bits(bits, _) => {
@@ -260,9 +268,19 @@ impl Gpu<'_> {
         sources.iter().map(|&source| fit(source)).collect()
     }
 
+    pub fn valu(&mut self, opcode: &'static Opcode, leading: &[Operand], sources: &[Source]) {
+        let operands = self.vector_operands(opcode, leading, sources);
+        self.out.emit(opcode, operands);
+    }
+
     /// A vector instruction reads only so many scalar registers and literals, over the constant bus.
     /// The other sources that are neither inline nor in vector registers are copied to some.
-    pub fn valu(&mut self, opcode: &'static Opcode, leading: &[Operand], sources: &[Source]) {
+    pub fn vector_operands(
+        &mut self,
+        opcode: &'static Opcode,
+        leading: &[Operand],
+        sources: &[Source],
+    ) -> Operands {
         let mut sources: SmallVec<[Source; 3]> = sources.into();
         if opcode.traits & COMMUTES != 0 && !sources[1].is_in(Bank::Vector) {
             sources.swap(0, 1);
@@ -270,7 +288,8 @@ impl Gpu<'_> {
         let is_short = opcode.traits & SHORT != 0
             && sources[1..].iter().all(|source| source.is_in(Bank::Vector))
             && !sources.iter().any(|source| source.is_modified());
-        let mut takes_literal = is_short || self.chip.has_long_literals;
+        let mut takes_literal =
+            is_short || (self.chip.has_long_literals && opcode.traits & SELECTS == 0);
         let capacity = if opcode.traits & NARROW_BUS != 0 { 1 } else { self.chip.constant_bus };
         let mut room =
             capacity - sources.iter().filter(|source| matches!(source, Source::Mask(_))).count();
@@ -293,6 +312,6 @@ impl Gpu<'_> {
                 }
             }));
         }
-        self.out.emit(opcode, operands);
+        operands
     }
 }

@@ -53,6 +53,7 @@ const BLOCK_PROPERTIES: &[Property<MBlock>] = properties! {
     "rare" is_rare,
     "lanes_wait" lanes_wait,
     "lanes_leave_loop" lanes_leave_loop,
+    "runs_in_loop" runs_in_loop,
 };
 
 const AREAS: [(Area, &str); 3] =

@@ -23,7 +23,9 @@ pub const GFX942: Hazards =
 pub const GFX1100: Hazards = Hazards {
     pairs: &[],
     other: |current, earlier| {
-        check_transcendental(current, earlier).and(check_wide_product(current))
+        check_transcendental(current, earlier)
+            .and(check_wide_product(current))
+            .and(check_exchange(current, earlier))
     },
     separates: |instruction| is_valu(instruction) || drains_valu(instruction),
 };
@@ -182,6 +184,21 @@ fn check_wide_product(current: &Instruction) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// `v_permlane` would see the lanes that were active before a `v_cmpx` just ahead of it.
+fn check_exchange(current: &Instruction, earlier: &[&Instruction]) -> Result<(), String> {
+    match earlier.iter().find(|older| is_valu(older)) {
+        Some(older)
+            if older.name.starts_with("v_cmpx") && current.name.starts_with("v_permlane") =>
+        {
+            Err(format!(
+                "hazard on exec: missing a VALU instruction after v_cmpx at line {}",
+                older.line
+            ))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// How far back LLVM looks for the start of a run of memory instructions. Its code must pass.

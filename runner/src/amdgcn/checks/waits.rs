@@ -114,7 +114,7 @@ impl Counters {
     fn find_conflict(&self, instruction: &Instruction, chip: &Chip) -> Result<(), String> {
         let own_queues = match &instruction.action {
             Action::Access(access) => Queue::of(access, chip),
-            Action::Permute(_) => &[Queue::Lds],
+            Action::Permute(permute) if permute.uses_lds() => &[Queue::Lds],
             _ => &[],
         };
         for load in self.outstanding.iter().rev() {

@@ -1,7 +1,9 @@
-//! The `ds_` instructions that move values between lanes and touch no memory.
+//! The instructions that move values between lanes: two of the LDS that touch no memory, and one of
+//! the vector unit.
 
+use crate::amdgcn::alu::Kind;
 use crate::amdgcn::registers::{Register, Span};
-use crate::amdgcn::text::Operands;
+use crate::amdgcn::text::{Operand, Operands};
 use crate::amdgcn::wave::{LANES, Noisy, Wave, lanes_of};
 
 pub struct Permute {
@@ -17,10 +19,17 @@ enum Route {
     Masked { and: usize, or: usize, xor: usize },
     /// `ds_swizzle_b32`: two bits for each lane of a group of four.
     Quad(usize),
+    /// `v_permlanex16_b32`: four bits for each lane of a row of 16 pick one in the other row.
+    AcrossRows([Operand; 2]),
 }
 
 impl Permute {
     pub fn decode(name: &str, operands: &mut Operands) -> Result<Option<Self>, String> {
+        if name == "v_permlanex16_b32" {
+            let (result, data) = (operands.vector_result(1)?, operands.vector(&[1])?);
+            let choices = [operands.scalar(Kind::Integer32)?, operands.scalar(Kind::Integer32)?];
+            return Ok(Some(Self { result, data, route: Route::AcrossRows(choices) }));
+        }
         if !matches!(name, "ds_bpermute_b32" | "ds_swizzle_b32") {
             return Ok(None);
         }
@@ -44,14 +53,18 @@ impl Permute {
         Ok(Some(Self { result, data: operands.vector(&[1])?, route }))
     }
 
-    /// An inactive lane offers zero.
+    pub fn uses_lds(&self) -> bool {
+        !matches!(self.route, Route::AcrossRows(_))
+    }
+
+    /// To the LDS an inactive lane offers zero.
     pub fn execute(&self, wave: &mut Wave) {
         let (exec, data) = (wave.exec(), wave.vector(self.data.first));
         let values: [Noisy<u32>; LANES] =
             std::array::from_fn(|lane| match self.source(wave, lane) {
                 Some(source) if exec >> source & 1 == 1 => data.lane(source),
-                Some(_) => Noisy::default(),
-                None => Noisy { bits: 0, noise: u32::MAX },
+                Some(_) if self.uses_lds() => Noisy::default(),
+                _ => Noisy { bits: 0, noise: u32::MAX },
             });
         let noisy = wave.noisy_register(self.data, exec).or(match self.route {
             Route::Addressed { address, .. } => wave.noisy_register(Span::new(address, 1), exec),
@@ -73,6 +86,10 @@ impl Permute {
                 (noise as u8 == 0).then_some(bits.wrapping_add(offset) as usize / 4 % lanes)
             }
             Route::Masked { and, or, xor } => Some(lane & 32 | (lane & and | or) ^ xor),
+            Route::AcrossRows(choices) => {
+                let Noisy { bits, noise } = choices[lane / 8 % 2].scalar(wave);
+                (noise == 0).then_some((lane & !15) ^ 16 | (bits >> (lane % 8 * 4)) as usize & 15)
+            }
             Route::Quad(choices) => Some(lane & !3 | choices >> (lane % 4 * 2) & 3),
         }
     }
