@@ -4,7 +4,7 @@
 //! of `w` bits, provided that `m * d` exceeds `2^(w+s)` by at most `2^s`.
 
 use crate::Target;
-use minicc_mid::induction::Appender;
+use minicc_mid::appender::Appender;
 use minicc_mid::ir::*;
 use minicc_mid::passes::propagate::Facts;
 use minicc_mid::rewrite::{Rewriter, Step, rewrite};

@@ -3,8 +3,7 @@
 //! The front end's constant expressions, the optimizer and the interpreter all come here, so they
 //! cannot disagree. No host float is involved.
 
-use crate::ir::{FastMath, Function, Op, Type, Value};
-use crate::text::Keyword;
+use crate::ir::{FastMath, Function, Keyword, Op, Type, Value};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 use rustc_hash::FxHashMap;

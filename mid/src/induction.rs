@@ -3,7 +3,7 @@
 //! Integers wrap, signed ones too, so a loop is counted only if its counter cannot step over its bound.
 
 use crate::analysis::Relations;
-use crate::fold::evaluate;
+use crate::appender::Appender;
 use crate::ir::*;
 use crate::nest::Nest;
 
@@ -139,34 +139,5 @@ impl Induction {
 
     pub fn before<'a>(&self, func: &'a mut Function) -> Appender<'a> {
         Appender { loc: func.blocks[self.latch].terminator.loc, func, block: self.preheader }
-    }
-}
-
-/// Adds operations to the end of a block, and folds those on constants.
-pub struct Appender<'a> {
-    pub func: &'a mut Function,
-    pub block: Block,
-    pub loc: Loc,
-}
-
-impl Appender<'_> {
-    pub fn op(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let bits: Option<smallvec::SmallVec<[u64; 3]>> =
-            args.iter().map(|&arg| self.func.as_bits(arg)).collect();
-        match bits.and_then(|bits| evaluate(op, ty, self.func.ty(args[0]), &bits)) {
-            Some(bits) => self.func.bits(ty, bits),
-            None => self.func.append_op(self.block, op, ty, args, self.loc),
-        }
-    }
-
-    /// `value op number`, where that has the type of `value`.
-    pub fn with(&mut self, op: Op, value: Value, number: i64) -> Value {
-        let ty = self.func.ty(value);
-        let number = self.func.bits(ty, number as u64);
-        self.op(op, if op.gives_truth() { Type::I1 } else { ty }, &[value, number])
-    }
-
-    pub fn plus(&mut self, value: Value, number: i64) -> Value {
-        self.with(Op::IAdd, value, number)
     }
 }

@@ -3,6 +3,7 @@
 //! This crate knows no C and no target.
 
 pub mod analysis;
+pub mod appender;
 pub mod debug;
 pub mod duplicate;
 pub mod fold;

@@ -7,10 +7,8 @@
 //! counts are kept exact throughout, and pure operations that end with no uses are dropped.
 
 use crate::analysis::{Cfg, Dominators};
-use crate::fold;
 use crate::ir::*;
-use crate::table;
-use crate::text::Keyword;
+use crate::{fold, table};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;

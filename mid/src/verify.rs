@@ -2,7 +2,6 @@
 
 use crate::analysis::{Cfg, Dominators};
 use crate::ir::*;
-use crate::text::Keyword;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 

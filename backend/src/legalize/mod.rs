@@ -14,7 +14,6 @@ use crate::Target;
 use minicc_mid::ir::*;
 use minicc_mid::rewrite::{Rewriter, Step, rewrite};
 use minicc_mid::rules::BuiltIn;
-use minicc_mid::text::Keyword;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

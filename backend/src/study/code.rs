@@ -14,7 +14,7 @@ use minicc_mid::meter::measure;
 use minicc_mid::rewrite::{self, Rewriter, rewrite};
 use minicc_mid::rules::RuleSet;
 use minicc_mid::ssa::clear_unreachable_blocks;
-use minicc_mid::text::{self, Keyword, lexer::Tokens};
+use minicc_mid::text::{self, lexer::Tokens};
 use std::sync::Arc;
 
 pub struct Code {

@@ -406,6 +406,19 @@ impl Terminator {
         Self { kind, edges: SmallVec::new(), loc }
     }
 
+    /// Which of its edges it takes, if `bits` tells the value that it tests.
+    pub fn decided_edge(&self, bits: impl Fn(Value) -> Option<u64>) -> Option<usize> {
+        match &self.kind {
+            Exit::Jump => Some(0),
+            Exit::Branch(_) if self.edges[0] == self.edges[1] => Some(0),
+            Exit::Branch(condition) => bits(*condition).map(|truth| usize::from(truth == 0)),
+            Exit::Switch(_, cases) if cases.is_empty() => Some(0),
+            Exit::Switch(value, cases) => bits(*value)
+                .map(|bits| cases.iter().position(|&case| case == bits).unwrap_or(cases.len())),
+            _ => None,
+        }
+    }
+
     pub fn redirect(&mut self, from: Block, to: Block) {
         self.edges.iter_mut().filter(|edge| edge.to == from).for_each(|edge| edge.to = to);
     }

@@ -10,6 +10,7 @@
 mod function;
 mod inst;
 mod journal;
+mod keyword;
 mod module;
 mod op;
 mod routine;
@@ -19,6 +20,7 @@ mod types;
 pub use function::*;
 pub use inst::*;
 pub use journal::*;
+pub use keyword::*;
 pub use module::*;
 pub use op::*;
 pub use routine::*;

@@ -3,7 +3,6 @@
 //! It assumes that no block is reached and no value varies until it sees otherwise. So, unlike the
 //! simplifier, it learns what holds all the way round a loop.
 
-use super::simplify_cfg::decided_edge;
 use crate::analysis::{Cfg, ones_from_operands};
 use crate::fold::evaluate;
 use crate::ir::*;
@@ -96,7 +95,7 @@ impl Facts {
             }
             let BlockData { insts, terminator, .. } = &func.blocks[block];
             insts.iter().for_each(|&value| self.of[value] = self.result(func, value));
-            let taken = decided_edge(terminator, |value| self.get(func, value).constant());
+            let taken = terminator.decided_edge(|value| self.get(func, value).constant());
             for edge in taken.map_or(&terminator.edges[..], |at| &terminator.edges[at..=at]) {
                 let goes_back = cfg.position(edge.to) <= cfg.position(block);
                 is_settled &= !(self.reached.insert(edge.to) && goes_back);
@@ -155,7 +154,7 @@ impl Facts {
                 );
             }
             let terminator = &func.blocks[block].terminator;
-            if let Some(taken) = decided_edge(terminator, |value| self.get(func, value).constant())
+            if let Some(taken) = terminator.decided_edge(|value| self.get(func, value).constant())
                 && terminator.kind != Exit::Jump
             {
                 func.blocks[block].terminator =

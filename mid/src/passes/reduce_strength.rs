@@ -4,7 +4,8 @@
 //! An address is taken apart into a root pointer, a constant and a sum of products. Accesses that
 //! differ only in the constant share a pointer. All of it is exact, since addresses wrap as sums do.
 
-use crate::induction::{Appender, Counter, Induction};
+use crate::appender::Appender;
+use crate::induction::{Counter, Induction};
 use crate::ir::*;
 use crate::nest::Nest;
 use cranelift_entity::SecondaryMap;

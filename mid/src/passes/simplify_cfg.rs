@@ -39,19 +39,6 @@ pub fn run(func: &mut Function, is_cheap: IsCheap) {
     func.remove_unentered_blocks();
 }
 
-/// Which of its edges a terminator takes, if `bits` tells the value that it tests.
-pub fn decided_edge(terminator: &Terminator, bits: impl Fn(Value) -> Option<u64>) -> Option<usize> {
-    match &terminator.kind {
-        Exit::Jump => Some(0),
-        Exit::Branch(_) if terminator.edges[0] == terminator.edges[1] => Some(0),
-        Exit::Branch(condition) => bits(*condition).map(|truth| usize::from(truth == 0)),
-        Exit::Switch(_, cases) if cases.is_empty() => Some(0),
-        Exit::Switch(value, cases) => bits(*value)
-            .map(|bits| cases.iter().position(|&case| case == bits).unwrap_or(cases.len())),
-        _ => None,
-    }
-}
-
 fn shorten_edges(func: &mut Function, cfg: &Cfg) -> bool {
     let skippable = skippable_blocks(func, cfg);
     let mut changed = false;
@@ -68,7 +55,7 @@ fn shorten_edges(func: &mut Function, cfg: &Cfg) -> bool {
         }
         let terminator = &func.blocks[block].terminator;
         if !matches!(terminator.kind, Exit::Jump)
-            && let Some(taken) = decided_edge(terminator, |value| func.as_bits(value))
+            && let Some(taken) = terminator.decided_edge(|value| func.as_bits(value))
         {
             func.blocks[block].terminator =
                 Terminator::jump(terminator.edges[taken].clone(), terminator.loc);
@@ -105,7 +92,7 @@ fn edge_past(func: &Function, edge: &Edge) -> Option<Edge> {
     let argument =
         |value| params.iter().position(|&param| param == value).map_or(value, |at| edge.args[at]);
     let onward =
-        &terminator.edges[decided_edge(terminator, |value| func.as_bits(argument(value)))?];
+        &terminator.edges[terminator.decided_edge(|value| func.as_bits(argument(value)))?];
     Some(Edge { to: onward.to, args: onward.args.iter().map(|&value| argument(value)).collect() })
 }
 

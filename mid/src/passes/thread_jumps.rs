@@ -1,7 +1,6 @@
 //! Where the way into a short block decides its branch, gives that edge its own copy of the block,
 //! which goes straight on. An edge may decide by its constant arguments, or by the tests before it.
 
-use super::simplify_cfg::decided_edge;
 use crate::analysis::{Cfg, Dominators, Relations};
 use crate::duplicate::Duplicator;
 use crate::fold::evaluate_under;
@@ -36,7 +35,7 @@ pub fn run(func: &mut Function) {
                 .zip(args)
                 .filter_map(|(&param, &arg)| Some((param, func.as_bits(arg)?)))
                 .collect();
-            let Some(taken) = decided_edge(&func.blocks[block].terminator, |value| {
+            let Some(taken) = func.blocks[block].terminator.decided_edge(|value| {
                 evaluate_under(func, value, &known).or_else(|| {
                     let relations =
                         Relations::on_edge(func, &cfg, &dominators, from, index as usize);

@@ -33,6 +33,9 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost, tidy: impl Fn(&mut Fun
             };
             if let Some(trips) = trip_count(func, [preheader, header, latch], most) {
                 room -= trips * size;
+                func.remark(Verdict::Applied, "unroll", func.blocks[latch].terminator.loc, || {
+                    format!("the loop runs {trips} times, and becomes as many copies of its body")
+                });
                 let mut before = preheader;
                 for _ in 0..trips {
                     before = duplicator.copy_iteration(func, nest.blocks(header), before, latch).1;

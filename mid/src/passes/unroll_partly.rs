@@ -5,8 +5,9 @@
 
 use super::unroll::{Cost, REQUESTED_LIMIT, loop_size};
 use crate::analysis::rare_blocks;
+use crate::appender::Appender;
 use crate::duplicate::Duplicator;
-use crate::induction::{Appender, Count, Induction};
+use crate::induction::{Count, Induction};
 use crate::ir::*;
 use crate::nest::Nest;
 
@@ -82,6 +83,9 @@ fn unroll(
     if is_too_short || may_part {
         return;
     }
+    func.remark(Verdict::Applied, "unroll", func.blocks[latch].terminator.loc, || {
+        format!("the loop does {} iterations for each test", 1 << doublings)
+    });
     let mut before = induction.before(func);
     let (ty, loc) = (before.func.ty(trips), before.loc);
     let shift = before.func.bits(Type::I32, doublings.into());

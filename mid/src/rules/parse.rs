@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::fold::parse_float;
-use crate::text::Keyword;
+use crate::ir::Keyword;
 use logos::Logos;
 
 #[derive(Logos, Clone, Copy, PartialEq)]

@@ -1,7 +1,6 @@
 //! The tokens of IR text and of machine IR text, and the steps that a parser takes over them.
 
-use super::Keyword;
-use crate::ir::{Align, Error, Loc};
+use crate::ir::{Align, Error, Keyword, Loc};
 use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]

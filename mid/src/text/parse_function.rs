@@ -1,6 +1,5 @@
 //! Reads one function of IR text.
 
-use super::Keyword;
 use super::lexer::{Kind, Parsed, Token};
 use super::parse_module::Parser;
 use crate::ir::*;

@@ -3,7 +3,7 @@
 //! Blocks come in reverse postorder, and everything is numbered as it appears, so equal functions
 //! print equally however they were built.
 
-use super::{Keyword, Line, ListedBlock, Listing, VERSION};
+use super::{Line, ListedBlock, Listing, VERSION};
 use crate::analysis::Cfg;
 use crate::fold::float_text;
 use crate::ir::*;

@@ -1,10 +1,9 @@
 //! A rule at one choice of types, as a straight line of operations over its variables.
 
 use crate::analysis::FloatKinds;
-use crate::ir::{FastMath, Op, Type};
+use crate::ir::{FastMath, Keyword, Op, Type};
 use crate::rules::typing::{AnyOperation, Typing};
 use crate::rules::*;
-use crate::text::Keyword;
 
 /// An index into an instance's nodes. Operands come before their users.
 pub type Id = usize;
