@@ -93,9 +93,9 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     FORWARD_LOADS, // Before a loop's test is copied, its loads dominate the body.
     pass("rotate", Optimizing, Each(rotate_loops)),
     SIMPLIFY,
+    pass("decide-comparisons", Optimizing, Each(|func, _| decide_comparisons::run(func))),
     pass("thread-jumps", Optimizing, Each(|func, _| thread_jumps::run(func))),
     SIMPLIFY_CFG,
-    pass("decide-comparisons", Optimizing, Each(|func, _| decide_comparisons::run(func))),
     pass("unroll", ForSpeed, Each(unroll_loops)),
     pass("merge-loads", OptimizingArm, Each(|func, _| merge_loads::run(func))),
     pass("reassociate", Optimizing, Each(|func, _| reassociate::run(func))),

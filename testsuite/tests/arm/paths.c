@@ -1,0 +1,47 @@
+// What is on a function's usual path, and what is kept off it.
+// RUN: minicc -target arm -O2 -S -verify-each %s -o - | FileCheck %s
+// RUN: run-arm %s
+#define APART __attribute__((noinline))
+int calls;
+
+APART int note(int x) { return calls += x; }
+APART int peek(const int *p) { return *p; }
+__attribute__((cold, noinline)) void complain(void) { calls = -1; }
+
+// CHECK-LABEL: in_tail:
+// CHECK-NOT: push
+// CHECK: b note
+APART int in_tail(int x) { return note(x + 1); }
+
+// The callee reads this frame, which must therefore outlive the call.
+// CHECK-LABEL: lends_its_frame:
+// CHECK: bl peek
+APART int lends_its_frame(int x) { return peek(&x); }
+
+// CHECK-LABEL: leaves_early:
+// CHECK-NOT: push
+// CHECK: {{cbz|cbnz|beq|bxeq}}
+// CHECK: push
+APART int leaves_early(const int *p) { return p ? note(*p) + note(2) : 0; }
+
+// CHECK-LABEL: unexpected:
+// CHECK: {{bx lr|pop.*pc}}
+// CHECK: bl note
+APART int unexpected(int x) {
+    if (__builtin_expect(x < 0, 0)) x = note(x) * 3;
+    return x + 1;
+}
+
+// CHECK-LABEL: calls_cold:
+// CHECK: {{bx lr|pop.*pc}}
+// CHECK: bl complain
+APART int calls_cold(int x) {
+    if (x < 0) complain();
+    return calls + 1;
+}
+
+// CHECK-LABEL: main:
+int main(void) {
+    return !(in_tail(1) == 2 && lends_its_frame(9) == 9 && leaves_early(0) == 0 && leaves_early(&(int){1}) == 8 &&
+             unexpected(4) == 5 && unexpected(-1) == 13 && calls_cold(1) == 5 && calls_cold(-1) == 0);
+}

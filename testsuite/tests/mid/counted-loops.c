@@ -1,0 +1,71 @@
+// Strength reduction and partial unrolling must get every trip count right, at the ends of a type's range too.
+// RUN: minicc -O2 -emit-ir -verify-each %s | FileCheck %s
+// RUN: run-arm %s
+#include <limits.h>
+#define APART __attribute__((noinline))
+
+// A pointer steps down the column, and the loop has no multiplication left.
+// CHECK-LABEL: function @column
+// CHECK: {{b[0-9]+\(}}
+// CHECK-NOT: imul
+// CHECK-LABEL: function @asked
+APART int column(const int *cells, int width, int height) {
+    int sum = 0;
+    for (int y = 0; y < height; y++) sum += cells[y * width + 1];
+    return sum;
+}
+
+// CHECK-COUNT-4: store volatile
+// CHECK-NOT: store
+// CHECK-LABEL: function @refused
+APART void asked(volatile int *port) {
+#pragma unroll 4
+    for (int i = 0; i < 300; i++) *port = i;
+}
+
+// CHECK: store volatile
+// CHECK-NOT: store
+// CHECK-LABEL: function @up_int_1
+APART void refused(volatile int *port) {
+#pragma GCC unroll 1
+    for (int i = 0; i < 4; i++) *port = i;
+}
+
+unsigned char table[64];
+int failures;
+
+// The twin's counter is volatile, so no pass touches its loop.
+#define LOOP(name, counter, type, test, step)                     \
+    APART unsigned name(type from, type to) {                     \
+        unsigned hash = 0;                                        \
+        const unsigned char *next = table;                        \
+        for (counter type i = from; i test to; i += step)         \
+            hash = hash * 3 + *next++ + table[(unsigned)i - (unsigned)from + 32]; \
+        return hash;                                              \
+    }
+#define TWINS(name, type, test, step) LOOP(name, , type, test, step) LOOP(name##_twin, volatile, type, test, step)
+TWINS(up_int_1, int, <, 1)
+TWINS(up_int_3, int, <=, 3)
+TWINS(down_int_2, int, >, -2)
+TWINS(until_int, int, !=, 1)
+TWINS(up_unsigned_4, unsigned, <, 4)
+TWINS(down_unsigned_1, unsigned, >, -1)
+
+#define COMPARE(name, from, to) failures += name(from, to) != name##_twin(from, to)
+
+int main(void) {
+    for (int i = 0; i < 64; i++) table[i] = i * 37 + 1;
+    for (int n = -2; n < 20; n++) {
+        static const int starts[] = {INT_MIN + 2, -7, 5, INT_MAX - 23};
+        for (int k = 0; k < 4; k++) {
+            int low = starts[k], high = low + n;
+            COMPARE(up_int_1, low, high), COMPARE(up_int_3, low, high), COMPARE(down_int_2, high, low);
+            COMPARE(up_unsigned_4, low + 0x80000000u, high + 0x80000000u);
+            COMPARE(down_unsigned_1, high + 0x80000000u, low + 0x80000000u);
+            if (n >= 0) COMPARE(until_int, low, high);
+        }
+    }
+    int cells[12] = {0, 1, 0, 0, 2, 0, 0, 4, 0, 0, 8}, last, fourth;
+    asked(&last), refused(&fourth);
+    return failures || column(cells, 3, 4) != 15 || column(0, 3, -1) != 0 || last != 299 || fourth != 3;
+}
