@@ -20,6 +20,9 @@ done
 bench arm_compare.py
 bench arm_compare.py --fast-math
 bench arm_compare.py --level s
+bench arm_compare.py arm/untuned
+bench arm_compare.py arm/untuned --fast-math
+bench arm_programs.py
 for chip in gfx942 gfx1100; do
     bench gpu_compare.py --mcpu $chip
     bench gpu_check.py --against-clang --mcpu $chip
