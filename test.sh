@@ -70,4 +70,5 @@ fi
 export MINICC_REQUIRE_TOOLS=1
 cargo test --locked --profile checked --workspace --no-fail-fast
 echo "The lit tests again, with LLVM's FileCheck:"
-MINICC_LLVM_FILECHECK=1 cargo test --locked --profile checked --workspace --test suite -- --quiet lit/
+MINICC_LLVM_FILECHECK=1 cargo test --locked --profile checked --workspace --test suite -- --quiet lit/ \
+    --skip lit/builds/ --skip lit/debug/unwind.c

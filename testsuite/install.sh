@@ -32,6 +32,7 @@ for root in from-git from-crates; do
     $root/minicc -target gpu saxpy.c -o saxpy.hsaco
     $root/minicc -target gpu --run saxpy.c
     $root/minicc -target arm -O2 half.c -o half
-    diff <(qemu-arm half) <($root/minicc --interpret half.c)
+    qemu-arm half | tee printed
+    $root/minicc --interpret half.c | diff - printed
     echo "$root works"
 done
