@@ -12,7 +12,6 @@ pub static GPU_COMBINES: BuiltIn =
     BuiltIn::new("gpu/combine.rules", include_str!("gpu/combine.rules"));
 pub static AMDGCN_COMBINES: BuiltIn =
     BuiltIn::new("amdgcn/combine.rules", include_str!("amdgcn/combine.rules"));
-
 pub static ARM_COMBINES: BuiltIn =
     BuiltIn::new("arm/combine.rules", include_str!("arm/combine.rules"));
 
@@ -24,15 +23,14 @@ struct Combiner(Target);
 
 impl Step for Combiner {
     fn pure(&self, rewriter: &mut Rewriter, pure: Pure, ty: Type) -> Option<Value> {
-        if !self.0.is_gpu() {
-            return Simplify
-                .pure(rewriter, pure, ty)
-                .or_else(|| ARM_COMBINES.apply(rewriter, pure, ty));
-        }
+        let tables: &[&BuiltIn] = match self.0 {
+            target if target.is_amdgcn() => &[&GPU_COMBINES, &AMDGCN_COMBINES],
+            target if target.is_gpu() => &[&GPU_COMBINES],
+            _ => &[&ARM_COMBINES],
+        };
         Simplify
             .pure(rewriter, pure, ty)
-            .or_else(|| self.0.is_gpu().then(|| GPU_COMBINES.apply(rewriter, pure, ty))?)
-            .or_else(|| self.0.is_amdgcn().then(|| AMDGCN_COMBINES.apply(rewriter, pure, ty))?)
+            .or_else(|| tables.iter().find_map(|table| table.apply(rewriter, pure, ty)))
     }
 
     fn allows(&self, op: Op, ty: Type, from: Type) -> bool {

@@ -18,6 +18,7 @@ mod regalloc;
 mod select;
 mod settings;
 pub mod study;
+mod syntax;
 mod target;
 
 pub use pipeline::{compile, optimize};

@@ -241,7 +241,7 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
     pass(
         "frame",
         Arm,
-        Fallible(|func, settings| arm::frame::run(func, settings.level != Level::O0)),
+        Fallible(|func, settings| arm::expand::run(func, settings.level != Level::O0)),
     ),
     pass("save-copies", OptimizingAmdgcn, Plain(amdgcn::copies::run)),
     pass(

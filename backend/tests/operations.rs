@@ -7,7 +7,7 @@ use minicc_mid::fold::{evaluate, is_nan, is_specified};
 use minicc_mid::interpret::{Arguments, Library, Machine, Memory, Outcome};
 use minicc_mid::ir::*;
 use minicc_mid::samples::Samples;
-use minicc_mid::text::{self};
+use minicc_mid::text;
 
 struct NoLibrary;
 

@@ -4,12 +4,12 @@ use super::chip::Chip;
 use super::inputs::*;
 use super::opcodes::S_SWAPPC_B64;
 use super::{SGPRS, vgpr_limit};
-use crate::assembly::symbol_name;
 use crate::gpu::RESOURCE_USAGE;
 use crate::machine::{Bank, MFunction};
+use crate::syntax::symbol_name;
 use cranelift_entity::SecondaryMap;
+use minicc_mid::analysis::callees_first;
 use minicc_mid::ir::*;
-use minicc_mid::passes::inline::callees_first;
 use std::fmt::{self, Formatter};
 
 /// So many share one LDS.
@@ -28,11 +28,7 @@ pub struct Resources {
 
 /// For each function of the module, in order.
 pub fn resources(module: &Module, functions: &[MFunction], chip: &Chip) -> Vec<Resources> {
-    let prints = |func: &Function| {
-        func.instructions()
-            .any(|it| matches!(func[it], Inst::Grid { query: GridQuery::PrintfBuffer, .. }))
-    };
-    let module_prints = module.functions.iter().any(prints);
+    let module_prints = module.functions.iter().any(Function::prints);
     let mut known: SecondaryMap<Symbol, Option<Resources>> = SecondaryMap::new();
     for index in callees_first(module) {
         let (func, machine) = (&module.functions[index], &functions[index]);
@@ -64,7 +60,7 @@ pub fn resources(module: &Module, functions: &[MFunction], chip: &Chip) -> Vec<R
             sgprs: count(Bank::Scalar),
             stack_bytes: own_stack,
             has_dynamic_stack: false,
-            prints: prints(func),
+            prints: func.prints(),
         };
         known[func.symbol] = Some(callees.fold(own, |all, callee| Resources {
             vgprs: all.vgprs.max(callee.vgprs),

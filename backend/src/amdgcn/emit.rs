@@ -5,10 +5,11 @@ use super::descriptor::{Descriptor, resources};
 use super::inputs::SharedMemory;
 use super::opcodes::{MASK, S_ADD_U32, S_WAITCNT, V_DUAL};
 use super::{EXEC, VCC};
-use crate::assembly::{Elf, label, mnemonic, symbol_name, written_operands};
+use crate::assembly::Elf;
 use crate::debug;
 use crate::machine::branches::{extents, layout};
 use crate::machine::*;
+use crate::syntax::{label, mnemonic, symbol_name, written_operands};
 use minicc_mid::ir::{Align, Loc};
 use std::fmt::{self, Display, Formatter};
 

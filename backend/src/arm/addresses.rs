@@ -8,8 +8,9 @@
 use super::WORD;
 use super::opcodes::*;
 use super::select::Arm;
-use crate::assembly::{Elf, symbol_name, symbol_plus};
+use crate::assembly::Elf;
 use crate::machine::*;
+use crate::syntax::{symbol_name, symbol_plus};
 use crate::{Placement, Target};
 use minicc_mid::ir::{Linkage, Symbol, SymbolKind};
 use std::collections::BTreeSet;

@@ -1,8 +1,9 @@
 //! Selects what sets the flags, and the conditional instructions that read them.
 
+use super::WORD;
+use super::immediates::{add_immediate, immediate, is_modified_immediate};
 use super::opcodes::*;
-use super::select::{Arm, Sources, add_immediate, immediate};
-use super::{WORD, is_modified_immediate};
+use super::select::{Arm, Sources};
 use crate::machine::*;
 use minicc_mid::ir::*;
 use smallvec::smallvec;

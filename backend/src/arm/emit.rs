@@ -3,18 +3,15 @@
 use super::addresses::{self, ADDRESS_BYTES};
 use super::inline_asm::{has_pending_literal, most_bytes};
 use super::opcodes::*;
+use super::register_names::register_name;
 use super::unwind::Unwinder;
-use crate::assembly::{Elf, label, mnemonic, symbol_plus, written_operands};
+use crate::assembly::Elf;
 use crate::machine::branches::{Placed, extents, place};
 use crate::machine::*;
+use crate::syntax::{label, mnemonic, symbol_plus, written_operands};
 use crate::{Placement, Settings, Target, debug};
 use minicc_mid::ir::{Align, Block};
 use std::fmt::{self, Formatter, Write};
-
-const REGISTER_NAMES: [&str; 16] = [
-    "r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "sp", "lr",
-    "pc",
-];
 
 /// How many bytes forward each kind of branch reaches. Beyond a conditional one's reach, an IT block
 /// makes the unconditional branch conditional, which reaches 16 MiB.
@@ -24,21 +21,6 @@ const BYTE_TABLE_REACH: u64 = 510;
 const HALFWORD_TABLE_REACH: u64 = 131_070;
 /// How far `ldr r0, =value` may be from its pool, with room for the pool itself.
 const LITERAL_REACH: u64 = 3 << 10;
-
-pub fn register_name(index: u8) -> &'static str {
-    REGISTER_NAMES[usize::from(index)]
-}
-
-pub fn register_number(name: &str) -> Option<u8> {
-    let other_names =
-        [("sb", 9), ("sl", 10), ("fp", 11), ("ip", 12), ("r13", 13), ("r14", 14), ("r15", 15)];
-    REGISTER_NAMES
-        .into_iter()
-        .zip(0..)
-        .chain(other_names)
-        .find(|row| row.0 == name)
-        .map(|row| row.1)
-}
 
 pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
     build_attributes(f, elf.settings)?;

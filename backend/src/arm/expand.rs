@@ -1,18 +1,42 @@
 //! Expands every instruction that stood for a sequence, now that registers and the frame are known.
+//! The prologue and the returns are such sequences too.
 
-use super::frame::{Frame, STACK_ALIGN};
+use super::frame::{Frame, STACK_ALIGN, framed_part};
+use super::immediates::{OFFSETS, add_immediate, immediate, is_modified_immediate};
 use super::opcodes::*;
-use super::select::{OFFSETS, add_immediate, immediate};
 use super::*;
+use crate::machine::frame::FrameMap;
 use crate::machine::*;
 use crate::regalloc::order_moves;
-use minicc_mid::ir::Loc;
+use minicc_mid::ir::{Block, Error, Loc};
+
+/// With `shrinks`, paths that need no frame get none.
+pub fn run(func: &mut MFunction, shrinks: bool) -> Result<(), Error> {
+    let frame = Frame::of(func)?;
+    let is_simple =
+        frame.base == SP && !frame.is_variadic && OFFSETS.contains(&frame.local_bytes.into());
+    let wrapped =
+        (shrinks && is_simple && !frame.saved.is_empty()).then(|| framed_part(func)).flatten();
+    let absent = Frame { base: SP, ..Frame::default() };
+    func.expand_instructions_by_block(|block, inst, out| {
+        let is_framed =
+            wrapped.as_ref().is_none_or(|(top, dominators)| dominators.dominates(*top, block));
+        Expander { frame: if is_framed { &frame } else { &absent }, loc: inst.loc, out }
+            .expand(inst)
+    });
+    let mut prologue = Vec::new();
+    Expander { frame: &frame, loc: func.loc, out: &mut prologue }.prologue();
+    func.blocks[wrapped.map_or(Block::ENTRY, |it| it.0)].insts.splice(..0, prologue);
+    let top = frame.locate(Area::Incoming, 0).1;
+    func.frame = FrameMap { slots: frame.slots, top, has_pointer: frame.base == FP };
+    Ok(())
+}
 
 /// None of what it adds touches the flags, which may be live.
-pub struct Expander<'a> {
-    pub frame: &'a Frame,
-    pub loc: Loc,
-    pub out: &'a mut Vec<MInst>,
+struct Expander<'a> {
+    frame: &'a Frame,
+    loc: Loc,
+    out: &'a mut Vec<MInst>,
 }
 
 impl Expander<'_> {
@@ -20,7 +44,7 @@ impl Expander<'_> {
         self.out.push(MInst::new(opcode, operands, self.loc));
     }
 
-    pub fn expand(&mut self, inst: MInst) {
+    fn expand(&mut self, inst: MInst) {
         let spill_place = |word: i64| (Area::Spills, 4 * word as i32);
         match inst.operands[..] {
             [to, from] if inst.is(&MOVE) => self.emit(&MOV, [to, from]),
@@ -51,7 +75,7 @@ impl Expander<'_> {
         }
     }
 
-    pub fn prologue(&mut self) {
+    fn prologue(&mut self) {
         if self.frame.is_variadic {
             self.emit(&PUSH, (0..ARGUMENT_REGISTERS).map(register));
         }

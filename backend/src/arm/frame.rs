@@ -3,11 +3,9 @@
 //! From high addresses to low, a frame holds: the argument registers, if the function is variadic;
 //! the saved registers; slots; spills; whatever `alloca` takes; outgoing arguments.
 
-use super::expand::Expander;
 use super::opcodes::*;
-use super::select::OFFSETS;
 use super::*;
-use crate::machine::frame::{FrameMap, place_slots};
+use crate::machine::frame::place_slots;
 use crate::machine::*;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::analysis::Dominators;
@@ -27,7 +25,7 @@ pub struct Frame {
     /// The register that points at the bottom of the frame, as it was after the prologue.
     pub base: u8,
     pub outgoing_bytes: u32,
-    slots: SecondaryMap<Slot, u32>,
+    pub slots: SecondaryMap<Slot, u32>,
     /// Below the saved registers.
     pub local_bytes: u32,
     pub is_variadic: bool,
@@ -35,31 +33,9 @@ pub struct Frame {
     pub has_scratch: bool,
 }
 
-/// With `shrinks`, paths that need no frame get none.
-pub fn run(func: &mut MFunction, shrinks: bool) -> Result<(), Error> {
-    let frame = Frame::of(func)?;
-    let is_simple =
-        frame.base == SP && !frame.is_variadic && OFFSETS.contains(&frame.local_bytes.into());
-    let wrapped =
-        (shrinks && is_simple && !frame.saved.is_empty()).then(|| framed_part(func)).flatten();
-    let absent = Frame { base: SP, ..Frame::default() };
-    func.expand_instructions_by_block(|block, inst, out| {
-        let is_framed =
-            wrapped.as_ref().is_none_or(|(top, dominators)| dominators.dominates(*top, block));
-        Expander { frame: if is_framed { &frame } else { &absent }, loc: inst.loc, out }
-            .expand(inst)
-    });
-    let mut prologue = Vec::new();
-    Expander { frame: &frame, loc: func.loc, out: &mut prologue }.prologue();
-    func.blocks[wrapped.map_or(Block::ENTRY, |it| it.0)].insts.splice(..0, prologue);
-    let top = frame.locate(Area::Incoming, 0).1;
-    func.frame = FrameMap { slots: frame.slots, top, has_pointer: frame.base == FP };
-    Ok(())
-}
-
 /// Shrink-wrapping: a block that dominates all use of the frame, runs at most once, and leads only
 /// to blocks that it dominates.
-fn framed_part(func: &MFunction) -> Option<(Block, Dominators)> {
+pub fn framed_part(func: &MFunction) -> Option<(Block, Dominators)> {
     let is_framed = |block: Block| func.blocks[block].insts.iter().any(uses_frame);
     let cfg = (!is_framed(Block::ENTRY)).then(|| func.cfg())?;
     let dominators = Dominators::new(&cfg);
@@ -89,7 +65,7 @@ fn uses_frame(inst: &MInst) -> bool {
 }
 
 impl Frame {
-    fn of(func: &MFunction) -> Result<Frame, Error> {
+    pub fn of(func: &MFunction) -> Result<Frame, Error> {
         let used = func.used_registers(Bank::Scalar);
         let base = if needs_frame_pointer(func) { FP } else { SP };
         let mut saved: RegSet = (ARGUMENT_REGISTERS..IP)

@@ -1,8 +1,9 @@
 //! Selects loads and stores, with their addressing modes.
 
 use super::WORD;
+use super::immediates::OFFSETS;
 use super::opcodes::*;
-use super::select::{Arm, OFFSETS, Sources};
+use super::select::{Arm, Sources};
 use crate::machine::*;
 use minicc_mid::ir::*;
 use smallvec::smallvec;

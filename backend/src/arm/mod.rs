@@ -1,12 +1,16 @@
 //! ARM: the Thumb-2 instructions of ARMv7-M, with the soft-float EABI.
 
 pub mod addresses;
+mod arithmetic;
+mod atomics;
+mod bitwise;
 mod calls;
 mod conditions;
 pub mod emit;
-mod expand;
+pub mod expand;
 pub mod flags;
-pub mod frame;
+mod frame;
+mod immediates;
 mod inline_asm;
 pub mod inline_float;
 pub mod it_blocks;
@@ -16,6 +20,7 @@ pub mod narrow;
 mod opcodes;
 pub mod peephole;
 pub mod prepare;
+mod register_names;
 pub mod select;
 pub mod soft_float;
 mod unwind;
@@ -81,12 +86,4 @@ pub fn register_file(func: &MFunction) -> RegisterFile {
     }
     let call_clobbers = (0..ARGUMENT_REGISTERS).chain([IP, LR]).collect();
     RegisterFile { bank: Bank::Scalar, allocatable, call_clobbers, scratch: IP }
-}
-
-/// Whether Thumb-2 can encode `bits` in a data-processing instruction: as a byte at any position,
-/// or as a byte repeated in every other or every byte.
-fn is_modified_immediate(bits: u32) -> bool {
-    let [low, second, ..] = bits.to_le_bytes().map(u32::from);
-    bits.leading_zeros() + bits.trailing_zeros() >= 24
-        || [low * 0x0001_0001, second * 0x0100_0100, low * 0x0101_0101].contains(&bits)
 }

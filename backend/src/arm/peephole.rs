@@ -1,7 +1,7 @@
 //! Merges instructions once their registers are known.
 
+use super::immediates::OFFSETS;
 use super::opcodes::*;
-use super::select::OFFSETS;
 use super::{SP, register};
 use crate::machine::*;
 

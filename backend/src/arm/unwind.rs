@@ -6,8 +6,8 @@
 
 use super::opcodes::*;
 use super::{ARGUMENT_REGISTERS, FP, IP, LR, PC, SP};
-use crate::assembly::written_operands;
 use crate::machine::*;
+use crate::syntax::written_operands;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::Block;
 use smallvec::SmallVec;

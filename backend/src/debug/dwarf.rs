@@ -3,7 +3,7 @@
 //! An entry is a tag and some attributes. Entries of one shape share an abbreviation, which lists
 //! the attributes' names and forms, so that each entry holds only its number and the values.
 
-use crate::assembly::quoted;
+use crate::syntax::quoted;
 use gimli::constants::*;
 use minicc_mid::debug::TypeId;
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! The directives that say which source line each instruction comes from. PTX has the same ones.
 
-use crate::assembly::quoted;
+use crate::syntax::quoted;
 use minicc_mid::debug::{Info, Position};
 use minicc_mid::ir::{Loc, Module};
 use std::fmt::{self, Formatter};

@@ -5,6 +5,7 @@
 //! `types`, and `dwarf` knows their encoding. How to unwind a frame is up to each target.
 
 mod dwarf;
+mod frames;
 pub mod lines;
 pub mod scopes;
 mod types;

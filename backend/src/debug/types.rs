@@ -1,7 +1,7 @@
 //! The DWARF entries for types.
 
 use super::dwarf::{Entry, Value, Writer, operation};
-use super::unit::Frames;
+use super::frames::Frames;
 use gimli::constants::*;
 use minicc_mid::debug::{Count, Derivation, Encoding, Member, Type};
 use std::fmt;

@@ -1,29 +1,18 @@
 //! The DWARF entries for a translation unit, its functions and their variables.
 
 use super::dwarf::{Entry, Value, Writer, operation, section};
+use super::frames::Frames;
 use super::{function_end, function_start, scopes, types};
-use crate::assembly::{Elf, symbol_name};
+use crate::assembly::Elf;
 use crate::machine::MFunction;
-use crate::machine::frame::FrameMap;
-use cranelift_entity::SecondaryMap;
+use crate::syntax::symbol_name;
 use gimli::constants::*;
 use minicc_mid::debug::{Function, Home, Info, Variable};
-use minicc_mid::ir::{Linkage, Loc, Slot, Symbol, SymbolKind};
+use minicc_mid::ir::{Linkage, Loc, Symbol, SymbolKind};
 use std::fmt::{self, Formatter};
 
 /// gdb before 13 believes the line table about prologues only if this starts with `GNU`.
 const PRODUCER: &str = concat!("GNU C, by minicc ", env!("CARGO_PKG_VERSION"));
-
-/// The frame of each function that is emitted.
-pub struct Frames<'a>(SecondaryMap<Symbol, Option<&'a FrameMap>>);
-
-impl Frames<'_> {
-    /// A DWARF expression for a slot's address, unless the function has no use for the slot.
-    pub fn address(&self, function: Symbol, slot: Slot) -> Option<String> {
-        let offset = self.0[function]?.offset_from_top(slot)?;
-        Some(format!("{}\t.sleb128\t{offset}\n", operation(DW_OP_fbreg)))
-    }
-}
 
 /// It comes after all the functions. Without `-g` it writes nothing.
 pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
@@ -37,7 +26,7 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
     }
     writeln!(f, "\t.{size}byte\t0, 0")?;
 
-    let frames = Frames(functions.iter().map(|func| (func.symbol, Some(&func.frame))).collect());
+    let frames = Frames::of(functions);
     let mut unit = Unit { out: Writer::begin(f, size)?, elf, info, frames };
     unit.out.open(
         Entry::new(DW_TAG_compile_unit)

@@ -6,8 +6,8 @@
 
 use super::module::Context;
 use super::warps::Warps;
-use crate::assembly::{END_NOTE, NOTE};
 use crate::debug::lines::Lines;
+use crate::syntax::{END_NOTE, NOTE};
 use cranelift_entity::{EntityRef, EntitySet};
 use minicc_mid::analysis::{Cfg, Dominators, Loops};
 use minicc_mid::ir::*;

@@ -75,11 +75,7 @@ pub fn write(
     for func in functions.iter().filter(|func| used.contains(func.symbol)) {
         text += &format!("{}{};\n", context.linkage(func.symbol), header(&context, func));
     }
-    let prints = |func: &Function| {
-        let is_query = |it| matches!(func[it], Inst::Grid { query: GridQuery::PrintfBuffer, .. });
-        func.instructions().any(is_query)
-    };
-    if functions.iter().any(prints) {
+    if functions.iter().any(Function::prints) {
         text += &format!(".weak .global .align 8 .b8 {PRINTF_BUFFER}[8];\n");
     }
     for variable in targets_first(&context, variables)? {

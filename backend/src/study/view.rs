@@ -3,10 +3,9 @@
 
 use super::code::Code;
 use super::ranges::{LiveRange, live_ranges};
-use crate::Settings;
 use crate::amdgcn::uniformity::Uniformity;
-use crate::assembly::{END_NOTE, NOTE};
-use crate::machine;
+use crate::syntax::{END_NOTE, NOTE};
+use crate::{Settings, machine};
 use minicc_mid::ir::{Function, Inst, Loc};
 use minicc_mid::text::{self, Line, Listing};
 

@@ -1,6 +1,7 @@
 //! Facts about a function, each a table owned by the analysis that computed it.
 
 mod alias;
+mod call_graph;
 mod cfg;
 mod dominators;
 mod float_facts;
@@ -10,6 +11,7 @@ mod rarity;
 mod relations;
 
 pub use alias::{Aliases, Globals, Region};
+pub use call_graph::callees_first;
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use float_facts::{FloatKinds, float_kinds};

@@ -4,8 +4,8 @@
 //! to replace a value it makes that value an alias, and resolves all aliases once at its end.
 
 use super::{
-    Access, Align, Block, FastMath, Holds, Inst, Journal, Loc, Op, Pure, Signature, Slot, Symbol,
-    Terminator, Type, Value,
+    Access, Align, Block, FastMath, GridQuery, Holds, Inst, Journal, Loc, Op, Pure, Signature,
+    Slot, Symbol, Terminator, Type, Value,
 };
 use crate::table;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -320,6 +320,19 @@ impl Function {
         (self.as_bits(ones)? == self.ty(value).mask()).then_some(operand)
     }
 
+    /// `value` as an operand and the bits that it keeps of that, if it clears all the others.
+    pub fn as_masked(&self, value: Value) -> Option<(Value, u64)> {
+        let Pure { op, args: [a, b, _], .. } = self.as_pure(value)?;
+        match op {
+            Op::And => Some((a, self.as_bits(b)?)),
+            Op::ZExt => {
+                let [wide, ..] = self.as_op(a, Op::Trunc)?;
+                (self.ty(wide) == self.ty(value)).then_some((wide, self.ty(a).mask()))
+            }
+            _ => None,
+        }
+    }
+
     /// An address as a base and a constant offset, which may be zero.
     pub fn base_and_offset(&self, address: Value) -> (Value, i64) {
         match self.as_op(address, Op::PtrAdd) {
@@ -390,6 +403,20 @@ impl Function {
         let mut counts = table(self.value_count());
         self.uses().for_each(|value| counts[value] += 1);
         counts
+    }
+
+    /// Whether it asks for the buffer that a GPU's `printf` writes to.
+    pub fn prints(&self) -> bool {
+        self.instructions()
+            .any(|it| matches!(self[it], Inst::Grid { query: GridQuery::PrintfBuffer, .. }))
+    }
+
+    /// The block of each parameter, and its position there.
+    pub fn param_places(&self) -> FxHashMap<Value, (Block, usize)> {
+        let places = self.blocks.iter().flat_map(|(block, data)| {
+            data.params.iter().enumerate().map(move |(index, &param)| (param, (block, index)))
+        });
+        places.collect()
     }
 
     /// The symbol of each direct call.

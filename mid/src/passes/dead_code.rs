@@ -7,26 +7,22 @@ use crate::ir::{Function, Inst, Value};
 use crate::ssa::{incoming_edges, retain_params};
 use crate::table;
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
 
 pub fn run(func: &mut Function) {
     let mut live: SecondaryMap<Value, bool> = table(func.value_count());
     let mut pending = Vec::with_capacity(func.value_count() / 2);
-    let mut param_place = FxHashMap::default();
-    for (block, data) in &func.blocks {
+    for data in func.blocks.values() {
         pending.extend(data.terminator.kind.operand());
         pending.extend(data.insts.iter().filter(|&&value| func[value].has_effect()));
-        param_place
-            .extend(data.params.iter().enumerate().map(|(index, &param)| (param, (block, index))));
     }
-    let incoming = incoming_edges(func);
+    let (incoming, places) = (incoming_edges(func), func.param_places());
     while let Some(value) = pending.pop() {
         if std::mem::replace(&mut live[value], true) {
             continue;
         }
         pending.extend(func[value].operands().iter().filter(|&&operand| !live[operand]));
         if let Inst::Param = func[value]
-            && let Some(&(block, index)) = param_place.get(&value)
+            && let Some(&(block, index)) = places.get(&value)
         {
             pending.extend(incoming[block].iter().map(|&(from, edge)| {
                 func.blocks[from].terminator.edges[edge as usize].args[index]

@@ -1,7 +1,6 @@
 //! Marks the functions that are called from a loop, directly or not. Their speed is worth some size.
 
-use super::inline::callees_first;
-use crate::analysis::{Cfg, Dominators, Loops, rare_blocks};
+use crate::analysis::{Cfg, Dominators, Loops, callees_first, rare_blocks};
 use crate::ir::*;
 use cranelift_entity::EntitySet;
 

@@ -5,6 +5,7 @@
 //! to all their callers, callees first, so a copied body is never searched for calls again and
 //! recursion ends by itself. Fast-math flags are on instructions, and so are copied unchanged.
 
+use crate::analysis::callees_first;
 use crate::ir::*;
 use crate::table;
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
@@ -129,31 +130,6 @@ fn size(func: &Function) -> usize {
 /// C lets a call disagree with its callee, and then only the calling convention says what happens.
 fn can_pass_directly(call: &Signature, callee: &Function) -> bool {
     *call == callee.signature && call.named.is_none()
-}
-
-/// Indices of the functions, in a postorder of the call graph.
-pub fn callees_first(module: &Module) -> Vec<usize> {
-    let mut unvisited: SecondaryMap<Symbol, Option<usize>> = module
-        .functions
-        .iter()
-        .enumerate()
-        .map(|(index, func)| (func.symbol, Some(index)))
-        .collect();
-    let mut order = Vec::new();
-    let mut path = Vec::new();
-    for root in &module.functions {
-        let mut next = Some(root.symbol);
-        while next.is_some() || !path.is_empty() {
-            match next {
-                Some(symbol) => path.extend(
-                    unvisited[symbol].take().map(|at| (at, module.functions[at].callees())),
-                ),
-                None => order.extend(path.pop().map(|(index, _)| index)),
-            }
-            next = path.last_mut().and_then(|(_, callees)| callees.next());
-        }
-    }
-    order
 }
 
 /// Which source locations the copied instructions get.

@@ -174,21 +174,8 @@ impl Facts {
 
     /// The operand of an operation that only clears bits which are zero already.
     fn unchanged(&self, func: &Function, value: Value) -> Option<Value> {
-        let (operand, kept) = masked(func, value)?;
+        let (operand, kept) = func.as_masked(value)?;
         (self.get(func, operand).ones() & !kept == 0).then_some(operand)
-    }
-}
-
-/// `value` as an operand and the bits that it keeps of that, if it clears all the others.
-pub fn masked(func: &Function, value: Value) -> Option<(Value, u64)> {
-    let Pure { op, args: [a, b, _], .. } = func.as_pure(value)?;
-    match op {
-        Op::And => Some((a, func.as_bits(b)?)),
-        Op::ZExt => {
-            let [wide, ..] = func.as_op(a, Op::Trunc)?;
-            (func.ty(wide) == func.ty(value)).then_some((wide, func.ty(a).mask()))
-        }
-        _ => None,
     }
 }
 

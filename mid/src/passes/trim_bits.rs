@@ -2,7 +2,6 @@
 //!
 //! What is demanded of each value is found backward, from the effects, and round loops.
 
-use super::propagate::masked;
 use crate::ir::*;
 use crate::ssa::incoming_edges;
 use crate::table;
@@ -29,7 +28,7 @@ pub fn run(func: &mut Function) {
 
 /// An operand of the same type, and the bits in which `value` equals it.
 fn kept_part(func: &Function, value: Value) -> Option<(Value, u64)> {
-    masked(func, value).or_else(|| {
+    func.as_masked(value).or_else(|| {
         let [narrow, ..] = func.as_op(value, Op::SExt)?;
         let [wide, ..] = func.as_op(narrow, Op::Trunc)?;
         (func.ty(wide) == func.ty(value)).then_some((wide, func.ty(narrow).mask()))
@@ -37,17 +36,13 @@ fn kept_part(func: &Function, value: Value) -> Option<(Value, u64)> {
 }
 
 fn demanded_bits(func: &Function) -> SecondaryMap<Value, u64> {
-    let incoming = incoming_edges(func);
-    let mut param_place: SecondaryMap<Value, Option<(Block, u32)>> = table(func.value_count());
+    let (incoming, places) = (incoming_edges(func), func.param_places());
     let mut pending: Vec<(Value, u64)> = Vec::new();
-    for (block, data) in &func.blocks {
+    for data in func.blocks.values() {
         // A load needs its whole address, even if none of what it reads is used.
         let effects = data.insts.iter().copied().filter(|&value| func.as_pure(value).is_none());
         pending
             .extend(effects.chain(data.terminator.kind.operand()).map(|value| (value, u64::MAX)));
-        (0..)
-            .zip(&data.params)
-            .for_each(|(index, &param)| param_place[param] = Some((block, index)));
     }
 
     let mut demanded = table(func.value_count());
@@ -61,9 +56,11 @@ fn demanded_bits(func: &Function) -> SecondaryMap<Value, u64> {
         pending.extend(
             operands.map(|(index, &operand)| (operand, of_operand(func, value, index, bits))),
         );
-        if let Some((block, index)) = param_place[value] {
+        if let Inst::Param = func[value]
+            && let Some(&(block, index)) = places.get(&value)
+        {
             pending.extend(incoming[block].iter().map(|&(from, edge)| {
-                (func.blocks[from].terminator.edges[edge as usize].args[index as usize], bits)
+                (func.blocks[from].terminator.edges[edge as usize].args[index], bits)
             }));
         }
     }

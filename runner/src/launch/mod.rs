@@ -18,7 +18,7 @@ pub use signature::{Parameter, Signature};
 use minicc_mid::interpret::{
     Arguments, Grid, Library, Machine, Memory, Object, Outcome, find_function,
 };
-use minicc_mid::ir::{Error, Function, GridQuery, Inst, Loc, Module};
+use minicc_mid::ir::{Error, Function, Loc, Module};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -74,7 +74,7 @@ impl Launch {
         let mut library = NoLibrary;
         let mut machine = Machine::new(module, &mut library, step_limit)?;
         let uploaded = self
-            .upload(&mut machine.memory, module.functions.iter().any(prints))
+            .upload(&mut machine.memory, module.functions.iter().any(Function::prints))
             .map_err(located)?;
         machine.launch(kernel, self.grid, &uploaded.values, uploaded.printf_buffer)?;
         self.download(&machine.memory, &uploaded).map_err(located)?;
@@ -111,12 +111,6 @@ impl Launch {
         self.printed = printed::read(memory.rest(uploaded.printf_buffer)?)?;
         Ok(())
     }
-}
-
-fn prints(function: &Function) -> bool {
-    let is_query =
-        |value| matches!(function[value], Inst::Grid { query: GridQuery::PrintfBuffer, .. });
-    function.instructions().any(is_query)
 }
 
 /// A kernel is linked with nothing.

@@ -6,6 +6,7 @@
 
 mod arguments;
 mod calls;
+mod fixtures;
 mod float;
 mod fused;
 mod integer;
@@ -22,8 +23,8 @@ use super::opcodes::*;
 use super::uniformity::Uniformity;
 use crate::machine::*;
 use crate::select::{Selection, Selector, select_blocks};
-use calls::Launch;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use fixtures::Launch;
 use minicc_mid::ir::*;
 use operands::Source;
 use rustc_hash::FxHashMap;
