@@ -24,6 +24,7 @@ struct Graph {
     nodes: SecondaryMap<Block, Node>,
     neighbours: Vec<Block>,
     order: Vec<Block>,
+    visits: Vec<Visit>,
     dominators: OnceCell<Dominators>,
     loops: OnceCell<Loops>,
 }
@@ -31,9 +32,17 @@ struct Graph {
 #[derive(Clone)]
 struct Node {
     position: u32,
+    visit: u32,
     /// Both are parts of `neighbours`.
     successors: Range<u32>,
     predecessors: Range<u32>,
+}
+
+/// The depth-first search's first arrival at a block.
+pub(super) struct Visit {
+    pub block: Block,
+    /// The number of the visit that it came from.
+    pub from: u32,
 }
 
 const UNREACHED: u32 = u32::MAX;
@@ -55,6 +64,14 @@ impl Cfg {
             .unwrap_or_else(|| Self(Rc::new(Graph::new(blocks, edges))));
         LATEST.set(Some(cfg.clone()));
         cfg
+    }
+
+    pub(super) fn visits(&self) -> &[Visit] {
+        &self.0.visits
+    }
+
+    pub(super) fn visit_number(&self, block: Block) -> usize {
+        self.0.nodes[block].visit as usize
     }
 
     pub(super) fn dominators(&self) -> &OnceCell<Dominators> {
@@ -109,20 +126,23 @@ impl Graph {
     fn new<I: IntoIterator<Item = Block>>(blocks: usize, edges: impl Fn(Block) -> I) -> Self {
         let mut nodes = SecondaryMap::with_default(Node {
             position: UNREACHED,
+            visit: UNREACHED,
             successors: 0..0,
             predecessors: 0..0,
         });
         nodes.resize(blocks);
         let (mut neighbours, mut order) =
             (Vec::with_capacity(4 * blocks), Vec::with_capacity(blocks));
-        let mut path = Vec::with_capacity(blocks);
-        let mut entering = Some(Block::ENTRY);
+        let (mut path, mut visits) = (Vec::with_capacity(blocks), Vec::with_capacity(blocks));
+        let mut entering = Some(Visit { block: Block::ENTRY, from: 0 });
         loop {
-            if let Some(block) = entering.take() {
+            if let Some(visit @ Visit { block, .. }) = entering.take() {
                 let start = neighbours.len() as u32;
                 neighbours.extend(edges(block));
                 let node = &mut nodes[block];
-                (node.position, node.successors) = (0, start..neighbours.len() as u32);
+                (node.visit, node.successors) =
+                    (visits.len() as u32, start..neighbours.len() as u32);
+                visits.push(visit);
                 path.push((block, node.successors.clone()));
             }
             let Some((block, unvisited)) = path.last_mut() else { break };
@@ -130,7 +150,8 @@ impl Graph {
             if let Some(edge) = unvisited.next_back() {
                 let to = neighbours[edge as usize];
                 nodes[to].predecessors.end += 1;
-                entering = (nodes[to].position == UNREACHED).then_some(to);
+                entering = (nodes[to].visit == UNREACHED)
+                    .then(|| Visit { block: to, from: nodes[*block].visit });
             } else {
                 order.push(*block);
                 path.pop();
@@ -138,7 +159,7 @@ impl Graph {
         }
         order.reverse();
         let (dominators, loops) = Default::default();
-        let mut graph = Self { nodes, neighbours, order, dominators, loops };
+        let mut graph = Self { nodes, neighbours, order, visits, dominators, loops };
         graph.list_predecessors();
         graph
     }

@@ -9,9 +9,10 @@
 //! budget, a variable that has travelled much further than its uses pay for stays in memory.
 
 use super::edges::{Incoming, clear_unreachable_blocks, incoming_edges};
-use super::params::remove_redundant;
+use super::params::{remove_redundant, retain_params};
 use crate::analysis::Cfg;
 use crate::ir::*;
+use crate::table;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
@@ -43,11 +44,28 @@ struct Variable {
     loc: Loc,
     /// How many more edges it may cross at its own expense.
     allowance: usize,
+    /// Its slot, once it has run out.
+    home: Option<Value>,
+}
+
+impl Variable {
+    /// Tells whether it may cross these edges. If not, it gives up and gets a home.
+    fn pay(&mut self, func: &mut Function, edges: usize, shared: &mut usize) -> bool {
+        let purse = if self.allowance >= edges { &mut self.allowance } else { shared };
+        match purse.checked_sub(edges) {
+            _ if self.home.is_some() => {}
+            Some(rest) => *purse = rest,
+            // Truth values cannot be stored, and never travel far.
+            None if self.ty == Type::I1 => {}
+            None => self.home = Some(func.new_slot(self.ty.bytes(), Align::of(self.ty))),
+        }
+        self.home.is_none()
+    }
 }
 
 impl SsaBuilder {
     pub fn declare(&mut self, ty: Type, loc: Loc) -> Var {
-        self.variables.push(Variable { ty, loc, allowance: 0 })
+        self.variables.push(Variable { ty, loc, allowance: 0, home: None })
     }
 
     pub fn write(&mut self, block: Block, var: Var, value: Value) {
@@ -82,25 +100,21 @@ impl SsaBuilder {
 
     fn finish_within(mut self, func: &mut Function, mut shared: usize) {
         let cfg = clear_unreachable_blocks(func);
-        let (incoming, mut stranded) = (incoming_edges(func), Vec::new());
+        let (incoming, reads) = (incoming_edges(func), self.placeholders.clone());
+        let mut params = Vec::new();
         while let Some((block, var, placeholder)) = self.placeholders.pop() {
-            let (own, edges) = (&mut self.variables[var].allowance, incoming[block].len());
-            let purse = if *own >= edges { own } else { &mut shared };
-            let is_paid = purse.checked_sub(edges).map(|rest| *purse = rest).is_some();
             match incoming[block][..] {
-                // Truth values cannot be stored, and never travel far.
-                _ if !is_paid && func.ty(placeholder) != Type::I1 => {
-                    stranded.push((block, var, placeholder))
-                }
                 [] => {
                     let zero = func.bits(func.ty(placeholder), 0);
                     func[placeholder] = Inst::Alias(zero);
                 }
+                ref edges if !self.variables[var].pay(func, edges.len(), &mut shared) => {}
                 [(from, _)] => {
                     func[placeholder] = Inst::Alias(self.read_at_end(func, from, var, &incoming))
                 }
                 ref edges => {
                     func.blocks[block].params.push(placeholder);
+                    params.push((var, placeholder));
                     for &(from, edge) in edges {
                         let value = self.read_at_end(func, from, var, &incoming);
                         func.blocks[from].terminator.edges[edge as usize].args.push(value);
@@ -108,8 +122,13 @@ impl SsaBuilder {
                 }
             }
         }
-        if !stranded.is_empty() {
-            self.keep_in_memory(func, &cfg, stranded);
+        if self.variables.values().any(|variable| variable.home.is_some()) {
+            let mut is_abandoned: SecondaryMap<Value, bool> = table(func.value_count());
+            params
+                .into_iter()
+                .for_each(|(var, param)| is_abandoned[param] = self.variables[var].home.is_some());
+            retain_params(func, |_, param| !is_abandoned[param]);
+            self.use_homes(func, &cfg, reads);
         }
         func.values().for_each(|value| _ = func.resolve_and_shorten(value));
         if !remove_redundant(func, &incoming) {
@@ -117,37 +136,31 @@ impl SsaBuilder {
         }
     }
 
-    /// Makes these placeholders loads, and ends each block that writes their variables with a store.
-    /// The accesses are volatile, so that no later pass tries again.
-    fn keep_in_memory(
-        &mut self,
-        func: &mut Function,
-        cfg: &Cfg,
-        stranded: Vec<(Block, Var, Value)>,
-    ) {
+    /// A block that reads a variable which has a home starts with a load, and one that writes it ends
+    /// with a store. The accesses are volatile, so that no later pass tries again.
+    fn use_homes(&mut self, func: &mut Function, cfg: &Cfg, reads: Vec<(Block, Var, Value)>) {
         let access = |ty| Access { volatile: true, ..Access::aligned(Align::of(ty)) };
-        let mut homes: SecondaryMap<Var, Option<Value>> = SecondaryMap::new();
         let mut loads: SecondaryMap<Block, Vec<Value>> = SecondaryMap::new();
-        for (block, var, placeholder) in stranded {
-            let ty = self.variables[var].ty;
-            let address =
-                *homes[var].get_or_insert_with(|| func.new_slot(ty.bytes(), Align::of(ty)));
+        for (block, var, placeholder) in
+            reads.into_iter().filter(|read| !cfg.predecessors(read.0).is_empty())
+        {
+            let Variable { ty, home: Some(address), .. } = self.variables[var] else { continue };
             func[placeholder] = Inst::Load { access: access(ty), address };
             loads[block].push(placeholder);
-            self.writes.push((Block::ENTRY, var));
         }
         for (block, loads) in loads.iter_mut() {
             func.blocks[block].insts.splice(..0, loads.drain(..));
         }
+        // A variable that is read before it is written gives zero.
+        self.writes.extend(self.variables.keys().map(|var| (Block::ENTRY, var)));
         self.writes.sort_unstable();
         self.writes.dedup();
         for &(block, var) in self.writes.iter().filter(|write| cfg.is_reachable(write.0)) {
-            let (Some(home), Variable { ty, loc, .. }) = (homes[var], &self.variables[var]) else {
+            let Variable { ty, loc, home: Some(address), .. } = self.variables[var] else {
                 continue;
             };
-            let value =
-                self.latest.get(&(block, var)).copied().unwrap_or_else(|| func.bits(*ty, 0));
-            func.append_store(block, value, home, 0, access(*ty), *loc);
+            let value = self.latest.get(&(block, var)).copied().unwrap_or_else(|| func.bits(ty, 0));
+            func.append_store(block, value, address, 0, access(ty), loc);
         }
     }
 
