@@ -18,8 +18,9 @@ use minicc_mid::verify;
 const OPTIMIZER: [&[Pass<OnIr>]; 2] = [CLEANUP, AFTER_CLEANUP];
 const ALL_ON_IR: [&[Pass<OnIr>]; 3] = [CLEANUP, AFTER_CLEANUP, LEGALIZATION];
 
-/// Starting a thread and warming its memory costs about as much as compiling a few hundred values.
-const VALUES_PER_THREAD: usize = 10_000;
+/// Moving functions between processors' caches adds up to a tenth to the CPU time. So a thread starts
+/// only for what takes some tens of milliseconds, where the wait would be felt.
+const INSTRUCTIONS_PER_THREAD: usize = 20_000;
 
 fn enabled<'a, Run>(tables: &[&'a [Pass<Run>]], settings: &Settings) -> Vec<&'a Pass<Run>> {
     tables.iter().copied().flatten().filter(|pass| pass.when.holds(settings)).collect()
@@ -41,7 +42,13 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<String, Error>
         let mut func = measure(SELECT, || select(func))?;
         passes.iter().try_for_each(|pass| run_on_machine(pass, &mut func, settings)).map(|()| func)
     });
-    emit(&module, &functions.into_iter().collect::<Result<Vec<_>, _>>()?, settings)
+    let functions: Vec<_> = functions.into_iter().collect::<Result<_, _>>()?;
+    let assembly = emit(&module, &functions, settings);
+    drop(select);
+    if settings.exits_soon {
+        std::mem::forget((module, functions));
+    }
+    assembly
 }
 
 /// PTX is written straight from the IR, and has no machine functions.
@@ -123,9 +130,11 @@ pub(crate) fn run_on_machine(
 
 /// The largest function is one thread's work, however large: more threads help only with the rest.
 fn threads(module: &Module, settings: &Settings) -> Threads {
-    let sizes = || module.functions.iter().map(Function::value_count);
-    let rest = sizes().sum::<usize>() - sizes().max().unwrap_or(0);
-    let useful = module.functions.len().min(1 + rest / VALUES_PER_THREAD);
+    let size =
+        |func: &Function| func.blocks.values().map(|block| block.insts.len() + 1).sum::<usize>();
+    let sizes: Vec<_> = module.functions.iter().map(size).collect();
+    let rest = sizes.iter().sum::<usize>() - sizes.iter().max().unwrap_or(&0);
+    let useful = module.functions.len().min(1 + rest / INSTRUCTIONS_PER_THREAD);
     Threads::new(useful, settings.threads, SHALLOW_STACK)
 }
 

@@ -53,6 +53,8 @@ pub struct Settings {
     pub verify_each: bool,
     /// The most threads to use. Without it, the number of processors.
     pub threads: Option<NonZero<usize>>,
+    /// Nothing more will be compiled, so freeing the code piece by piece would only waste time.
+    pub exits_soon: bool,
 }
 
 impl Settings {
@@ -75,6 +77,7 @@ impl Settings {
             disabled_passes: Vec::new(),
             verify_each: false,
             threads: None,
+            exits_soon: false,
         }
     }
 }

@@ -193,6 +193,7 @@ impl Session {
         settings.note_locations = self.cli.run;
         settings.verify_each = passes.verify_each;
         settings.threads = self.features.threads;
+        settings.exits_soon = self.cli.inputs.len() == 1;
         settings.disabled_passes = self.cli.study.disable_pass.clone();
         let study = &self.cli.study;
         let names_one_file = study.explain.is_some() || !study.draw.is_empty();

@@ -79,7 +79,7 @@ pub fn rewrite(func: &mut Function, step: &dyn Step) {
 fn live_use_counts(func: &Function, order: &[Block]) -> SecondaryMap<Value, u32> {
     let mut uses = table(func.value_count());
     for block in order.iter().rev().map(|&block| &func.blocks[block]) {
-        block.terminator.operands().for_each(|operand| uses[operand] += 1);
+        block.terminator.for_each_operand(|operand| uses[operand] += 1);
         for &value in block.insts.iter().rev() {
             if uses[value] > 0 || func.as_pure(value).is_none() {
                 func[value].operands().iter().for_each(|&operand| uses[operand] += 1);

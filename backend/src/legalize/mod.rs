@@ -112,7 +112,13 @@ pub fn narrow_action(op: Op, from: Type) -> Action {
 /// Tells whether there was anything to do.
 fn run(func: &mut Function, target: Target, stage: Stage) -> bool {
     let is_due = |(due, action)| action != Action::Legal && due <= stage;
-    let has_work = func.instructions().any(|value| action(func, value, target).is_some_and(is_due));
+    let may_be_due = |&value: &Value| {
+        func.as_pure(value).is_some_and(|pure| stage > Stage::SoftenFloat || pure.op.is_float())
+    };
+    let has_work = func
+        .instructions()
+        .filter(may_be_due)
+        .any(|value| action(func, value, target).is_some_and(is_due));
     if has_work {
         rewrite(func, &Legalizer { target, stage });
     }

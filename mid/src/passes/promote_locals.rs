@@ -75,7 +75,7 @@ impl Survey {
         }
         for block in cfg.order().iter().map(|&block| &func.blocks[block]) {
             block.insts.iter().for_each(|&value| survey.inspect(func, value));
-            block.terminator.operands().for_each(|operand| survey.escape(operand));
+            block.terminator.for_each_operand(|operand| survey.escape(operand));
         }
         survey
     }

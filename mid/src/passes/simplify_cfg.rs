@@ -73,9 +73,12 @@ fn skippable_blocks(func: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
     for &block in cfg.order() {
         let data = &func.blocks[block];
         if !home.is_empty() {
-            let in_body = data.insts.iter().flat_map(|&value| func[value].operands()).copied();
-            let owners = in_body.chain(data.terminator.operands()).filter_map(|value| home[value]);
-            owners.for_each(|owner| skippable[owner] = false);
+            let mut note_use =
+                |value| home[value].into_iter().for_each(|owner| skippable[owner] = false);
+            for &value in &data.insts {
+                func[value].operands().iter().copied().for_each(&mut note_use);
+            }
+            data.terminator.for_each_operand(note_use);
         }
 
         if data.insts.is_empty() && data.hints == Hints::default() && !cfg.is_reentered(block) {

@@ -35,3 +35,5 @@ void late(int x) { __asm__("" : : "i"(x)); }
 
 SIXTY_FOUR(third)
 SIXTY_FOUR(fourth)
+SIXTY_FOUR(fifth)
+SIXTY_FOUR(sixth)
