@@ -12,6 +12,9 @@ pub fn run<'a>(paths: impl Iterator<Item = &'a Path>) -> Result {
     let given =
         paths.map(|path| Ok((path, rule_files::read(path)?.0))).collect::<Result<Vec<_>>>()?;
     let mut sets: Vec<(&Path, &RuleSet)> = given.iter().map(|(path, set)| (*path, set)).collect();
+    if let Some((path, _)) = sets.iter().find(|(_, set)| set.rules.is_empty()) {
+        return Err(format!("'{}' has no rules to check", path.display()).into());
+    }
     if sets.is_empty() {
         sets.extend(minicc_backend::RULE_FILES.map(|file| (Path::new(file.name), &**file)));
     }

@@ -165,6 +165,15 @@ fn large(workspace: &Workspace, browser: &mut Browser) -> Outcome {
     )?;
     workspace.run("minicc -O0 -S x.c --explain=x.html")?;
     browser.open(workspace, "x.html")?;
+    // Scrolling must keep the rows that stay in view, or a click that it interrupts is lost.
+    let is_kept = browser.evaluate(
+        "{ const row = document.getElementById('source-9'), box = row.closest('.list');
+           for (const top of [300, 0]) { box.scrollTop = top; box.dispatchEvent(new Event('scroll')); }
+           row.isConnected && [...row.parentNode.children].every((it, at) => it.index === at) }",
+    )?;
+    if is_kept != true {
+        return Err("scrolling replaces or disorders the rows".into());
+    }
     browser.click("#source .row", "p[1]")?;
     browser.press(&["End"])?;
     expect_among(browser, ASSEMBLY, &["sdiv"], &[])?;

@@ -16,7 +16,7 @@ class List {
     this.box = Object.assign(document.getElementById(id), { className: "list", tabIndex: 0, role: "listbox" });
     this.box.append(this.rows);
     Object.assign(this, { items: [], cursor: -1, part: -1 });
-    this.box.addEventListener("scroll", () => this.draw());
+    this.box.addEventListener("scroll", () => this.fill());
     this.box.addEventListener("keydown", event => this.press(event));
     this.box.addEventListener("click", event => {
       const row = event.target.closest(".row");
@@ -24,7 +24,7 @@ class List {
       [this.cursor, this.part] = [row.index, -1];
       this.choose(this.items[row.index], event.target);
     });
-    new ResizeObserver(() => this.draw()).observe(this.box);
+    new ResizeObserver(() => this.fill()).observe(this.box);
   }
 
   // `render` makes an item's row. `choose` is given an item, and the part of its row that was chosen.
@@ -38,18 +38,30 @@ class List {
 
   draw() {
     this.rows.style.height = `${this.items.length * ROW_HEIGHT}px`;
+    this.rows.replaceChildren();
+    this.fill();
+    this.box.setAttribute("aria-activedescendant", this.cursor < 0 ? "" : `${this.box.id}-${this.cursor}`);
+  }
+
+  // Rows that stay in view are left alone: replacing one under a pressed button would lose the click.
+  fill() {
     const top = Math.min(Math.floor(this.box.scrollTop / ROW_HEIGHT), this.items.length);
     const first = Math.max(top - SPARE_ROWS, 0);
-    const end = top + Math.ceil(this.box.clientHeight / ROW_HEIGHT) + SPARE_ROWS;
+    const end = Math.min(top + Math.ceil(this.box.clientHeight / ROW_HEIGHT) + SPARE_ROWS, this.items.length);
+    for (const row of [...this.rows.children]) if (row.index < first || row.index >= end) row.remove();
     this.rows.style.paddingTop = `${first * ROW_HEIGHT}px`;
-    this.rows.replaceChildren(...this.items.slice(first, end).map((item, offset) => {
+    this.rows.prepend(...this.makeRows(first, this.rows.firstChild?.index ?? end));
+    this.rows.append(...this.makeRows((this.rows.lastChild?.index ?? end) + 1, end));
+  }
+
+  makeRows(first, end) {
+    return this.items.slice(first, end).map((item, offset) => {
       const index = first + offset;
       const row = Object.assign(this.render(item, index), { index, id: `${this.box.id}-${index}`, role: "option" });
       row.classList.add("row");
       row.ariaSelected = index === this.cursor;
       return row;
-    }));
-    this.box.setAttribute("aria-activedescendant", this.cursor < 0 ? "" : `${this.box.id}-${this.cursor}`);
+    });
   }
 
   // Scrolls to the first wanted item, unless one is in view already.
