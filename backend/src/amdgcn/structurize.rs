@@ -9,6 +9,10 @@ use minicc_mid::analysis::{Cfg, Dominators};
 use minicc_mid::ir::*;
 use minicc_mid::ssa::{clear_unreachable_blocks, funnel, incoming_edges, remove_redundant_params};
 
+/// Where paths from different entries of a cycle join, lanes wait in a mask that is long in use. In
+/// a cycle with more entries than this, they go round through the dispatcher instead.
+const FEW_ENTRIES: usize = 32;
+
 pub fn run(func: &mut Function) {
     // A truth value is a mask in scalar registers, which lanes that come at different times would
     // have to merge. As a number, each lane has its own.
@@ -116,12 +120,14 @@ fn irreducible_entries(cfg: &Cfg, dominators: &Dominators) -> Option<Vec<Block>>
     };
     let (after, before) = (reach(Cfg::successors), reach(Cfg::predecessors));
     let is_inside = |&block: &Block| after.contains(block) && before.contains(block);
-    Some(
-        after
-            .iter()
-            .filter(|block| is_inside(block) && !cfg.predecessors(*block).iter().all(is_inside))
-            .collect(),
-    )
+    let inside = || after.iter().filter(is_inside);
+    let entries: Vec<_> =
+        inside().filter(|&block| !cfg.predecessors(block).iter().all(is_inside)).collect();
+    if entries.len() <= FEW_ENTRIES {
+        return Some(entries);
+    }
+    let joins_entries = |&block: &Block| dominators.parent(block).is_some_and(|it| !is_inside(&it));
+    Some(inside().filter(joins_entries).collect())
 }
 
 /// Sends every edge into one of the `entries` through a new block, which is told where to go on.
