@@ -8,8 +8,8 @@ pub struct StudyOptions {
     /// Write the whole compilation as one page
     #[arg(long, value_name = "FILE.html")]
     pub explain: Option<PathBuf>,
-    /// -Rpass names each rewrite, and -Rpass-missed says what stopped one; =REGEX picks passes or rules
-    #[arg(short = 'R', value_name = "pass[-missed][=REGEX]")]
+    /// -Rpass names each rewrite, -Rpass-missed what stopped one, -Rpass-analysis what each kernel uses
+    #[arg(short = 'R', value_name = "pass[-missed|-analysis][=REGEX]")]
     pub remarks: Vec<String>,
     /// Draw the control flow (cfg) or each block's values (dag), as the last pass left them
     #[arg(long, value_name = "cfg|dag[@FUNCTION]:FILE.svg|FILE.dot", value_parser = Drawing::parse)]

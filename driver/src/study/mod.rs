@@ -44,6 +44,7 @@ pub fn run<'a>(
         .needs_journal()
         .then(|| Arc::new(Journal::new(options.disable_rule.clone(), options.opt_bisect_limit)));
     code.keep_journal(journal.clone());
+    let new_remarks = || journal.as_ref().map(|it| it.take_remarks()).unwrap_or_default();
     let mut reporter = Reporter::new(options)?;
     let mut recorder = options.explain.is_some().then(Recorder::default);
     recorder.iter_mut().for_each(|it| it.after("input", &code, &[], settings));
@@ -54,12 +55,7 @@ pub fn run<'a>(
         blame::blaming(is_foreign.then_some(&entry.label), || {
             perform(session, sources, &mut code, entry)
         })?;
-        let remarks = reporter.report(
-            session,
-            sources,
-            &code,
-            journal.as_ref().map(|it| it.take_remarks()).unwrap_or_default(),
-        );
+        let remarks = reporter.report(session, sources, &code, new_remarks());
         if options.print_after_all || options.print_after.iter().any(|name| entry.is_called(name)) {
             eprint!("; After {}\n{}", entry.label, code.excerpt(settings));
         }
@@ -74,6 +70,7 @@ pub fn run<'a>(
         .then(|| blame::blaming(is_foreign.then_some("emit"), || code.assembly(settings)))
         .transpose()
         .map_err(|error| session.report(sources, error))?;
+    reporter.report(session, sources, &code, new_remarks());
 
     let mut outputs = options
         .draw

@@ -1,4 +1,4 @@
-//! Prints the journal's remarks, as `-Rpass`, `-Rpass-missed` and `-opt-bisect-limit` ask.
+//! Prints the journal's remarks, as `-Rpass` and its kin, and `-opt-bisect-limit` ask.
 
 use crate::error::Result;
 use crate::schedule::StudyOptions;
@@ -14,6 +14,7 @@ pub struct Reporter {
     /// Each is matched against the name of the pass and that of the rule.
     applied: Vec<Regex>,
     missed: Vec<Regex>,
+    analyses: Vec<Regex>,
     /// The simplifier runs several times, and would miss the same chance each time.
     misses: FxHashSet<(Option<Symbol>, Loc, String, String)>,
 }
@@ -26,6 +27,7 @@ impl Reporter {
             let filters = match kind {
                 "pass" => &mut reporter.applied,
                 "pass-missed" => &mut reporter.missed,
+                "pass-analysis" => &mut reporter.analyses,
                 _ => return Err(format!("unknown option '-R{value}'").into()),
             };
             filters.push(Regex::new(pattern).map_err(|error| format!("in '-R{value}': {error}"))?);
@@ -54,6 +56,9 @@ impl Reporter {
                 Verdict::Unproven if self.missed.iter().any(|it| it.as_str() == name) => {
                     show(remark, "pass-missed")
                 }
+                Verdict::Analysis if self.analyses.iter().any(|it| it.is_match(name)) => {
+                    show(remark, "pass-analysis")
+                }
                 Verdict::Counted { number, is_taken } => {
                     eprintln!(
                         "BISECT: {}running ({number}) {}",
@@ -68,8 +73,14 @@ impl Reporter {
     }
 }
 
-fn diagnostic(Remark { pass, loc, name, message, .. }: &Remark, option: &str) -> Diagnostic {
-    let message = format!("{name}: {message} [-R{option}={pass}]");
+fn diagnostic(
+    Remark { verdict, pass, loc, name, message, .. }: &Remark,
+    option: &str,
+) -> Diagnostic {
+    let message = match verdict {
+        Verdict::Analysis => format!("{message} [-R{option}={name}]"),
+        _ => format!("{name}: {message} [-R{option}={pass}]"),
+    };
     Diagnostic { severity: Severity::Remark, loc: *loc, message, notes: Vec::new() }
 }
 
