@@ -191,6 +191,7 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         Always,
         Checked(|func, settings| legalize::expand_ops(func, settings.target)),
     ),
+    pass("divide-by-reciprocal", Amdgcn, Each(|func, _| amdgcn::division::run(func))),
     WIDEN_PARAMS, // Those that were halves.
     pass("trim-bits", OptimizingArm, Each(|func, _| trim_bits::run(func))),
     pass("combine", Optimizing, Each(|func, settings| combine::run(func, settings.target))),

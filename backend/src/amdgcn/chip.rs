@@ -30,6 +30,8 @@ pub struct Chip {
     pub has_dual_issue: bool,
     /// `row_xmask` and `v_permlanex16`, which exchange lanes by any `xor` below 32.
     pub has_lane_xor: bool,
+    /// `v_xor3_b32`.
+    pub has_triple_xor: bool,
     /// `ds_cmpstore` takes the new value before the expected one.
     pub swaps_shared_compare: bool,
 
@@ -106,6 +108,7 @@ pub static GFX942: Chip = Chip {
     has_null_register: false,
     has_dual_issue: false,
     has_lane_xor: false,
+    has_triple_xor: false,
     swaps_shared_compare: false,
     returns_bit: "sc0",
     volatile_load_bits: &["sc0", "sc1"],
@@ -144,6 +147,7 @@ pub static GFX1100: Chip = Chip {
     has_null_register: true,
     has_dual_issue: true,
     has_lane_xor: true,
+    has_triple_xor: true,
     swaps_shared_compare: true,
     returns_bit: "glc",
     volatile_load_bits: &["glc", "dlc"],

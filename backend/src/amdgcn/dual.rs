@@ -14,14 +14,20 @@ use crate::machine::*;
 const BANKS: u8 = 4;
 /// Enough for the sixteen multiply-adds of a tile of four by four.
 const REACH: usize = 20;
+const MEMORY: u32 = VMEM | LDS;
 
 pub fn run(func: &mut MFunction, chip: &Chip) {
     for block in func.blocks.values_mut().filter(|_| chip.has_dual_issue) {
         let mut rest: Vec<_> = std::mem::take(&mut block.insts).into_iter().map(Some).collect();
+        // What has been loaded and not yet read.
+        let mut awaited = Touched::default();
         for index in 0..rest.len() {
             let Some(inst) = rest[index].take() else { continue };
-            let both =
-                can_be_half(&inst).then(|| with_partner(&inst, &mut rest[index + 1..])).flatten();
+            awaited.remove(inst.registers());
+            awaited.add(inst.defs().filter(|_| inst.has(MEMORY)));
+            let both = can_be_half(&inst)
+                .then(|| with_partner(&inst, &mut rest[index + 1..], &awaited))
+                .flatten();
             block.insts.push(both.unwrap_or(inst));
         }
     }
@@ -42,21 +48,31 @@ impl Touched {
         });
     }
 
+    fn remove<'a>(&mut self, registers: impl Iterator<Item = &'a RegOperand>) {
+        registers.for_each(|it| {
+            it.indices().for_each(|index| self.0[it.class.bank as usize].remove(index))
+        });
+    }
+
     fn has(&self, register: &RegOperand) -> bool {
         register.indices().any(|index| self.0[register.class.bank as usize].contains(index))
     }
 }
 
 /// Takes a partner out of the `later` instructions, and gives the two as one.
-fn with_partner(first: &MInst, later: &mut [Option<MInst>]) -> Option<MInst> {
+fn with_partner(first: &MInst, later: &mut [Option<MInst>], awaited: &Touched) -> Option<MInst> {
     // Both read before either writes, so the partner may overwrite what the first one reads.
     let (mut written, mut read) = (Touched::default(), Touched::default());
     written.add(first.defs());
+    let mut passes_memory = false;
     for slot in later.iter_mut().filter(|slot| slot.is_some()).take(REACH) {
         let inst = slot.as_ref()?;
         let is_free = || !inst.registers().any(|it| written.has(it) || (it.is_def && read.has(it)));
+        // To wait for one load before starting the next would undo the schedule.
+        let stalls = || passes_memory && inst.uses().any(|it| awaited.has(it));
         if can_be_half(inst)
             && is_free()
+            && !stalls()
             && let Some(both) = joined(first, inst)
         {
             *slot = None;
@@ -68,6 +84,7 @@ fn with_partner(first: &MInst, later: &mut [Option<MInst>]) -> Option<MInst> {
         }
         written.add(inst.defs());
         read.add(inst.uses());
+        passes_memory |= inst.has(MEMORY);
     }
     None
 }

@@ -9,6 +9,7 @@
 pub mod chip;
 pub mod copies;
 mod descriptor;
+pub mod division;
 pub mod dual;
 pub mod emit;
 pub mod exec_mask;

@@ -27,6 +27,8 @@ const CANDIDATES: usize = 8;
 const SHORT_WAIT: u32 = 6;
 /// An operation that its user absorbs has no turn of its own, unless they are nested this deeply.
 const MAX_ABSORBED: u8 = 4;
+/// How many of a block's parameters are looked at for a counter.
+const MAX_COUNTERS: usize = 32;
 
 /// One instruction, or two accesses that selection will join.
 #[derive(Default)]
@@ -131,7 +133,7 @@ impl Scheduler<'_> {
         for &value in &block.insts {
             let place = Place::of_any(self.func, value);
             let is_load = matches!(self.func[value], Inst::Load { .. });
-            if let Some(depth) = self.absorption(value, block.terminator.kind.operand()) {
+            if let Some(depth) = self.absorption(value, block) {
                 self.roles[value] = Role::Absorbed(depth);
             } else if place.is_none() && (is_load || self.func[value].has_effect()) {
                 // Nothing moves past a barrier, a call or a volatile access.
@@ -147,12 +149,16 @@ impl Scheduler<'_> {
     }
 
     /// How deeply absorbed operations are nested in this one, if it is one of them.
-    fn absorption(&self, value: Value, tested: Option<Value>) -> Option<u8> {
+    fn absorption(&self, value: Value, block: &BlockData) -> Option<u8> {
         use Op::*;
         let pure = self.func.as_pure(value)?;
-        let is_free = matches!(pure.op, Trunc | High | Bitcast | Pair | FNeg | FAbs | FNeg2)
+        // A counter that steps after its last use can stay in one register.
+        let is_step = pure.op == IAdd
+            && block.params.iter().take(MAX_COUNTERS).any(|param| pure.operands().contains(param));
+        let is_free = is_step
+            || matches!(pure.op, Trunc | High | Bitcast | Pair | FNeg | FAbs | FNeg2)
             || self.func.base_and_offset(value).0 != value
-            || tested == Some(value);
+            || block.terminator.kind.operand() == Some(value);
         let depth = |&operand: &Value| {
             if let Role::Absorbed(depth) = self.roles[operand] { depth + 1 } else { 0 }
         };

@@ -254,7 +254,7 @@ impl Uniformity {
 fn has_scalar_form(func: &Function, value: Value) -> bool {
     match func[value] {
         Inst::Pure { op: Op::FNeg | Op::FAbs, .. } => true,
-        Inst::Pure { op: Op::UDiv | Op::BSwap, .. } => false,
+        Inst::Pure { op: Op::BSwap, .. } => false,
         Inst::Pure { op: Op::SLt | Op::SLe | Op::ULt | Op::ULe, args, .. } => {
             func.ty(args[0]) == Type::I32
         }

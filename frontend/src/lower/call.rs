@@ -74,9 +74,11 @@ impl<'a> Builder<'_, 'a> {
     /// An argument or a scalar result, as it travels.
     fn outgoing(&mut self, expr: &Expr<'a>) -> Value {
         match passed(expr.ty) {
-            Passed::Aggregate { align, .. } => {
+            Passed::Aggregate { size, align } => {
                 let memory = self.memory(expr);
-                if memory.access.align >= align && !memory.access.volatile {
+                // The call would forget the alignment that lets a type like `float4` be one load.
+                let is_one_load = expr.ty.align() > align && size <= 16;
+                if memory.access.align >= align && !memory.access.volatile && !is_one_load {
                     return memory.address;
                 }
                 let copy = self.temporary(expr.ty);

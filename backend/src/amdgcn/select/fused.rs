@@ -79,6 +79,7 @@ impl Gpu<'_> {
             }
             (_, [Op::IAdd, Op::IMul], _) if self.fit_24_bits([x, y]) => Some(&V_MAD_U32_U24),
             (_, [Op::IAdd, Op::IMul], _) if !self.chip.aligns_pairs => Some(&V_MAD_U64_U32),
+            (_, [Op::Xor, Op::Xor], _) if self.chip.has_triple_xor => Some(&V_XOR3_B32),
             _ => NESTED.iter().find(|row| [row.0, row.1] == ops).map(|row| row.2),
         };
         let Some(opcode) = opcode.filter(|_| self.fit_one_instruction(&operands)) else {

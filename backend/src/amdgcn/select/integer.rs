@@ -76,7 +76,6 @@ impl Gpu<'_> {
             }
             Op::AddC | Op::SubB => self.with_carry(result, op, [a, b, c]),
             Op::IAdd | Op::PtrAdd if result.class.width == 2 => self.add_wide(result, a, b),
-            Op::UDiv => self.divide(result, a, b),
             Op::Clz | Op::Ctz | Op::Popcnt | Op::BSwap => self.count_or_swap(result, op, a),
             _ if result.class.width == 1
                 && self.try_shuffled(opcodes(op, false)[bank as usize], result, [a, b]) => {}
@@ -257,39 +256,5 @@ impl Gpu<'_> {
                 self.alu([&S_MIN_U32, &V_MIN_U32][bank as usize], result, &[count, 32.into()]);
             }
         }
-    }
-
-    /// Estimates 2^32 / divisor from below with the float reciprocal, and improves that by one Newton
-    /// step. The quotient is then at most two too small (Rodeheffer, 2008).
-    fn divide(&mut self, result: Part, dividend: Value, divisor: Value) {
-        const JUST_UNDER_2_TO_32: u32 = 0x4f7f_fffe;
-        let (dividend, divisor) = (self.source(dividend), Source::from(self.vector(divisor)));
-        let float = self.converted(VGPR, "_f32_u32", divisor);
-        let reciprocal = self.vector_op(&V_RCP_IFLAG_F32, &[float]);
-        let scaled = self.vector_op(&V_MUL_F32, &[reciprocal, JUST_UNDER_2_TO_32.into()]);
-        let estimate = self.converted(VGPR, "_u32_f32", scaled);
-        let negated = self.vector_op(&V_SUB_U32, &[0.into(), divisor]);
-        let error = self.vector_op(&V_MUL_LO_U32, &[negated, estimate]);
-        let step = self.vector_op(&V_MUL_HI_U32, &[estimate, error]);
-        let inverse = self.vector_op(&V_ADD_U32, &[estimate, step]);
-
-        let quotient = self.vector_op(&V_MUL_HI_U32, &[dividend, inverse]);
-        let product = self.vector_op(&V_MUL_LO_U32, &[quotient, divisor]);
-        let remainder = self.vector_op(&V_SUB_U32, &[dividend, product]);
-        let once = self.compare("_le_u32", divisor, remainder);
-        let reduced = self.vector_op(&V_SUB_U32, &[remainder, divisor]);
-        let remainder = self.chosen(VGPR, once, reduced, remainder);
-        let twice = self.compare("_le_u32", divisor, remainder);
-        let closer = self.out.machine.new_vreg(VGPR);
-        self.valu(
-            &V_ADDC_CO_U32,
-            &[closer.write(), self.discarded_mask()],
-            &[quotient, 0.into(), Source::Mask(once)],
-        );
-        self.valu(
-            &V_ADDC_CO_U32,
-            &[result.write(), self.discarded_mask()],
-            &[closer.into(), 0.into(), Source::Mask(twice)],
-        );
     }
 }
