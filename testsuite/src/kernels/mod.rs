@@ -1,5 +1,6 @@
 //! Tests that run GPU code in the simulator, with the interpreter on unoptimized IR as the judge.
 
+mod arrays;
 pub mod generator;
 mod half_division;
 mod math;
@@ -37,6 +38,7 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
         &["llvm-mc"],
         assemble_random,
     ));
+    trials.extend(seeded(harness, "kernels/arrays", RANDOM_KERNELS, &["llvm-mc"], run_arrays));
     trials.push(harness.trial("kernels/half-division", &[], |_| half_division::check()));
     trials.extend(math::trials(harness));
     trials.extend(ptx::trials(harness));
@@ -89,6 +91,14 @@ impl Build {
             );
         }
         workspace.run(&format!("{compiler} {target} {level} {floats} -S k.c -o k.s")).map(drop)
+    }
+
+    /// The assembler knows the encodings' limits, which the simulator does not.
+    fn assemble(self, workspace: &Workspace) -> Outcome {
+        let target = format!("-triple=amdgcn-amd-amdhsa -mcpu={}", self.chip);
+        workspace
+            .run(&format!("llvm-mc {target} --fatal-warnings -filetype=obj k.s -o k.o"))
+            .map(drop)
     }
 
     /// Runs `k.c`, which must give the `expected` results.
@@ -146,15 +156,18 @@ fn run_random(workspace: &Workspace, seed: u64) -> Outcome {
     Build::all("minicc", STRICT).try_for_each(|build| build.compare(workspace, &expected))
 }
 
-/// The assembler knows the encodings' limits, which the simulator does not.
 fn assemble_random(workspace: &Workspace, seed: u64) -> Outcome {
     workspace.write("k.c", generator::kernel(seed))?;
-    for build in Build::all("minicc", STRICT) {
-        build.compile(workspace)?;
-        let target = format!("-triple=amdgcn-amd-amdhsa -mcpu={}", build.chip);
-        workspace.run(&format!("llvm-mc {target} --fatal-warnings -filetype=obj k.s -o k.o"))?;
-    }
-    Ok(())
+    Build::all("minicc", STRICT)
+        .try_for_each(|build| build.compile(workspace).and_then(|()| build.assemble(workspace)))
+}
+
+fn run_arrays(workspace: &Workspace, seed: u64) -> Outcome {
+    let expected = judge(workspace, arrays::kernel(seed).as_bytes())?;
+    let mut builds = Build::all("minicc", STRICT).filter(|build| build.level == "-O2");
+    builds.try_for_each(|build| {
+        build.compare(workspace, &expected).and_then(|()| build.assemble(workspace))
+    })
 }
 
 /// Deletes in turn each `mnemonic` that a benchmark runs. A compiler must cover paths that this

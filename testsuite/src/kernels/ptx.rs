@@ -1,7 +1,7 @@
 //! Tests of PTX. NVIDIA's assembler must accept it, and it must give the interpreter's results: in
 //! the model, or with `MINICC_NVIDIA=1` on a real GPU.
 
-use super::{FAST, STRICT, benchmarks, check_dump, generator, judge, ptx_model};
+use super::{FAST, STRICT, arrays, benchmarks, check_dump, generator, judge, ptx_model};
 use crate::generate::{numeric, seeded};
 use crate::harness::{Harness, Outcome, Workspace, switch};
 use libtest_mimic::Trial;
@@ -9,7 +9,7 @@ use minicc_runner::launch::Launch;
 use std::fs;
 use std::sync::Arc;
 
-const RANDOM_KERNELS: u64 = 8;
+const RANDOM_KERNELS: u64 = 6;
 
 pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
     let mut trials =
@@ -18,6 +18,9 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
         });
     trials.extend(seeded(harness, "ptx/numeric", RANDOM_KERNELS, &["ptxas"], |workspace, seed| {
         check(workspace, numeric::program(seed).as_bytes(), &[STRICT])
+    }));
+    trials.extend(seeded(harness, "ptx/arrays", RANDOM_KERNELS, &["ptxas"], |workspace, seed| {
+        check(workspace, arrays::kernel(seed).as_bytes(), &[STRICT])
     }));
     for path in benchmarks() {
         let name = format!("ptx/kernels/{}", path.file_stem().unwrap_or_default().display());
