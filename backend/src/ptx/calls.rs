@@ -2,8 +2,8 @@
 //!
 //! A device function takes what is left of a large aggregate as its address, and makes its own copy.
 
+use super::context::{Context, PRINTF_BUFFER};
 use super::function::{Operand, Writer, put};
-use super::module::{Context, PRINTF_BUFFER};
 use minicc_mid::ir::*;
 
 /// The bits of the parameter that carries such a value between device functions.

@@ -4,7 +4,7 @@
 //! themselves is never written. Registers have no type but their size. An 8- or 16-bit integer lies in
 //! 32 bits, of which the upper ones are unspecified.
 
-use super::module::Context;
+use super::context::Context;
 use super::warps::Warps;
 use crate::debug::lines::Lines;
 use crate::syntax::{END_NOTE, NOTE};

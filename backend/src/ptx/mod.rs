@@ -5,6 +5,7 @@
 //! rest. A register has the number of its value: `v12` becomes `%r12`.
 
 mod calls;
+mod context;
 mod function;
 mod memory;
 mod module;

@@ -55,11 +55,7 @@ impl Reads<'_> {
         }
         let (cfg, incoming) = (Cfg::of(func), ssa::incoming_edges(func));
         let dominators = Dominators::new(&cfg);
-        let params = func.blocks.iter().skip(1).flat_map(|(block, data)| {
-            data.params.iter().enumerate().map(move |(index, &param)| (param, (block, index)))
-        });
-        let (params, mut unreported): (FxHashMap<_, _>, _) =
-            (params.collect(), self.markers.clone());
+        let (params, mut unreported) = (func.param_places(), self.markers.clone());
         for &(object, value, block, loc) in self.log.iter().filter(|read| cfg.is_reachable(read.2))
         {
             let (Some(&marker), value) = (unreported.get(&object.id), func.resolve(value)) else {

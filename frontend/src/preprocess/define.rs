@@ -1,7 +1,6 @@
 //! `#define`: checks a macro's definition, and works out once what each token of its body does.
 
 use super::Preprocessor;
-use super::predefined::Special;
 use crate::diagnostic::Warning;
 use crate::name::Name;
 use crate::token::{Flags, Kind, Token};
@@ -10,6 +9,24 @@ use std::cell::Cell;
 
 /// Parameters are found by a linear search.
 const MAX_PARAMETERS: usize = 4096;
+
+/// A macro that has no body: `predefined` computes what it gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Special {
+    File,
+    FileName,
+    BaseFile,
+    Line,
+    Counter,
+    IncludeLevel,
+    Date,
+    Time,
+    Pragma,
+    HasInclude,
+    HasIncludeNext,
+    HasAttribute,
+    HasBuiltin,
+}
 
 pub struct Macro<'a> {
     pub name: Token<'a>,

@@ -1,7 +1,7 @@
 //! The macros that exist before the first line: those that describe the target and the options, and
 //! those that the preprocessor computes at each use.
 
-use super::define::Macro;
+use super::define::{Macro, Special};
 use super::{Preprocessor, quoted};
 use crate::options::{MacroOption, Options, Platform, Standard};
 use crate::source::Origin;
@@ -12,23 +12,6 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 const KERNEL_PRELUDE: &str = "minicc/kernel.h";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Special {
-    File,
-    FileName,
-    BaseFile,
-    Line,
-    Counter,
-    IncludeLevel,
-    Date,
-    Time,
-    Pragma,
-    HasInclude,
-    HasIncludeNext,
-    HasAttribute,
-    HasBuiltin,
-}
 
 const SPECIALS: [(&str, Special); 14] = [
     ("__FILE__", Special::File),
