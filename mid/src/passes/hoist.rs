@@ -73,6 +73,11 @@ impl Hoister<'_> {
                         Inst::Load { .. } => self.can_load_early(func, value, is_sure, &writers),
                         _ => false,
                     };
+                if moves {
+                    func.remark(Verdict::Applied, "hoist", func.loc(value), || {
+                        "this is the same in every iteration, so it moves before the loop".into()
+                    });
+                }
                 let home = if moves { preheader } else { block };
                 func.blocks[home].insts.push(value);
                 self.nest.home[value] = Some(home);

@@ -181,6 +181,9 @@ fn inline_calls_within<'a>(
 fn inline_call(func: &mut Function, block: Block, index: usize, callee: &Function, locate: Locate) {
     let (call, rest) = func.split_block(block, index);
     let loc = func.loc(call);
+    func.remark(Verdict::Applied, "inline", loc, || {
+        format!("the call becomes a copy of its callee, whose size is {}", size(callee))
+    });
     let mut args: smallvec::SmallVec<_> = func[call].operands().into();
     for (arg, passed) in args.iter_mut().zip(callee.signature.arguments()) {
         if let Passed::Aggregate { size, align } = passed {

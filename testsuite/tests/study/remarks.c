@@ -7,6 +7,7 @@
 // RUN: minicc -O0 -S '-Rpass=promote|soften' %s 2>&1 | FileCheck %s -check-prefix=LEGAL
 // RUN: minicc -target gpu -S -Rpass-missed=combine %s 2>&1 | FileCheck %s -check-prefix=STRICT
 // RUN: minicc -target gpu -ffp-contract=fast -S -Rpass-missed=fuse %s 2>&1 | FileCheck %s -check-prefix=SHARED
+// RUN: minicc -O1 -S '-Rpass=inline|hoist' %s 2>&1 | FileCheck %s -check-prefix=LARGER
 // RUN: not minicc -S -Rbogus %s 2>&1 | grep "unknown option '-Rbogus'"
 // RUN: not minicc -S '-Rpass=(' %s 2>&1 | grep "in '-Rpass=('"
 
@@ -38,4 +39,12 @@ float difference(float a, float b, float c, float d, volatile float *p) {
     float ab = a * b;
     *p = ab, *p = ab;
     return ab - c * d;
+}
+
+// LARGER: remarks.c:[[@LINE+4]]:{{[0-9]+}}: remark: inline: the call becomes a copy of its callee
+// LARGER: remark: hoist: this is the same in every iteration
+static int ratio(int a, int b) { return a / b; }
+void fill(volatile int *port, int a, int b) {
+    do *port = ratio(a, b);
+    while (*port);
 }
