@@ -80,6 +80,11 @@ pub const CLEANUP: &[Pass<OnIr>] =
     &[SIMPLIFY, SIMPLIFY_CFG, PROMOTE_LOCALS, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
 
 pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
+    pass(
+        "tail-recursion",
+        OptimizingArm,
+        WithGlobals(|func, globals, _| tail_recursion::run(func, globals.symbols)),
+    ),
     pass("find-hot", ForSpeedArm, Whole(|module, _| find_hot::run(module))),
     pass("inline", Always, Whole(inline_calls)),
     pass("dead-symbols", Always, Whole(|module, _| dead_symbols::run(module))),
@@ -119,6 +124,7 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("sink", OptimizingArm, Each(|func, _| sink::run(func))),
     pass("reduce-strength", ForSpeedArm, Each(reduce_loop_strength)),
     pass("unroll-partly", ForSpeed, Each(unroll_loops_partly)),
+    pass("ration-float", ForSpeedArm, Whole(|module, _| arm::inline_float::ration::run(module))),
 ];
 
 pub const LEGALIZATION: &[Pass<OnIr>] = &[
@@ -264,6 +270,7 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
     pass("tidy-branches", Always, Plain(branches::tidy)),
     pass("peephole", OptimizingArm, Plain(arm::peephole::run)),
     pass("reuse-flags", OptimizingArm, Plain(arm::flags::run)),
+    pass("repeat-loops", ForSpeedArm, Plain(arm::repeat::run)),
     pass(
         "layout",
         Arm,

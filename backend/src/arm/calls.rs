@@ -40,16 +40,6 @@ fn vector_words(signature: &Signature) -> std::ops::Range<u8> {
         .map_or(0, |result| result.layout(Type::I32).0 as u8 / 4)
 }
 
-/// Whether the function's frame holds nothing that a callee could reach, or that its own return needs.
-pub fn frame_is_private(func: &Function) -> bool {
-    let shares_stack =
-        |value| matches!(func[value], Inst::Slot(_) | Inst::Alloca { .. } | Inst::Asm(_));
-    func.signature.named.is_none()
-        && !func.signature.returns_vector
-        && (func.slots.is_empty() || !func.uses().any(shares_stack))
-        && !func.instructions().any(shares_stack)
-}
-
 impl Arm<'_> {
     /// The call that ends the current block, if the callee can return straight to this function's caller.
     pub fn tail_call(&self) -> Option<Value> {

@@ -14,6 +14,11 @@ const REACH: usize = 4;
 
 pub fn run(func: &mut MFunction) {
     let cfg = func.cfg();
+    for &block in cfg.order() {
+        if let &[from] = cfg.predecessors(block) {
+            mirror_equality(func, from, block);
+        }
+    }
     // The comparison that the flags are from, as a branch leaves each block.
     let mut at_end: SecondaryMap<Block, Option<MInst>> = table(func.blocks.len());
     for &block in cfg.order() {
@@ -39,6 +44,18 @@ pub fn run(func: &mut MFunction) {
             }
         }
     }
+}
+
+/// A test for equality takes its operands in the order that suits the comparison after it.
+fn mirror_equality(func: &mut MFunction, from: Block, to: Block) -> Option<()> {
+    let next =
+        func.blocks[to].insts.iter().find(|inst| sets_flags(inst)).filter(|it| it.is(&CMP))?;
+    let &[a, b] = &next.operands[..] else { return None };
+    let MBlock { insts, condition, .. } = &mut func.blocks[from];
+    condition.filter(|it| [EQ, !EQ].contains(it))?;
+    let test = insts.last_mut().filter(|it| it.is(&CMP) && are_same(&it.operands, &[b, a]))?;
+    test.operands.swap(0, 1);
+    Some(())
 }
 
 fn writes_operand_of(writer: &MInst, reader: &MInst) -> bool {

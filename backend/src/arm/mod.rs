@@ -21,6 +21,7 @@ mod opcodes;
 pub mod peephole;
 pub mod prepare;
 mod register_names;
+pub mod repeat;
 pub mod select;
 pub mod soft_float;
 mod unwind;

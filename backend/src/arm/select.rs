@@ -26,7 +26,7 @@ pub fn run(func: &Function, symbols: &Symbols, settings: &Settings) -> Result<MF
         func,
         target,
         placement,
-        may_tail_call: is_optimizing && super::calls::frame_is_private(func),
+        may_tail_call: is_optimizing && func.has_private_frame(),
         is_optimizing,
         high_words,
         addresses,
@@ -35,6 +35,9 @@ pub fn run(func: &Function, symbols: &Symbols, settings: &Settings) -> Result<MF
     for block in is_optimizing.then(|| rare_blocks(func, &cfg)).iter().flat_map(|rare| rare.iter())
     {
         arm.out.machine.blocks[block].is_rare = true;
+    }
+    for (block, _) in func.blocks.iter().filter(|it| it.1.hints.unroll == Some(1)) {
+        arm.out.machine.blocks[block].stays_rolled = true;
     }
     select_blocks(&mut arm, cfg.order())?;
     Ok(arm.out.machine)

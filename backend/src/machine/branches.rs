@@ -41,8 +41,10 @@ pub fn tidy(func: &mut MFunction) {
             && let next = edge.to
             && cfg.predecessors(next).len() == 1
         {
-            let MBlock { insts, condition, edges, .. } = std::mem::take(&mut func.blocks[next]);
+            let MBlock { insts, condition, edges, stays_rolled, .. } =
+                std::mem::take(&mut func.blocks[next]);
             let merged = &mut func.blocks[block];
+            merged.stays_rolled |= stays_rolled;
             merged.insts.extend(insts);
             (merged.condition, merged.edges) = (condition, edges);
         }

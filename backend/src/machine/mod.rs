@@ -51,6 +51,8 @@ pub struct MBlock {
     pub edges: SmallVec<[MEdge; 2]>,
     /// It seldom runs.
     pub is_rare: bool,
+    /// No more copies are wanted of the loop around it.
+    pub stays_rolled: bool,
     /// On a GPU: lanes may come here at different times, and must wait for each other.
     pub lanes_wait: bool,
     /// On a GPU: this is the header of a loop that lanes may leave in different iterations.

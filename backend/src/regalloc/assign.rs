@@ -167,14 +167,8 @@ impl Walk<'_> {
     /// Evicts values that only pass through a crowded loop now, rather than in each iteration.
     /// Gives the number of registers that are then to spare, or missing.
     fn make_room_for_loop(&mut self, header: Block) -> i32 {
-        let constants: Vec<_> = self
-            .state
-            .snapshot()
-            .into_iter()
-            .filter(|held| self.state.is_constant(held.0))
-            .collect();
-        constants.into_iter().for_each(|held| self.state.release(held.0));
         let mut excess = self.liveness.pressure[header] as i32 - self.file.allocatable.len() as i32;
+        excess += self.keep_constants(header, -excess);
         if excess > 0 {
             let live = self.liveness.live_in[header]
                 .iter()
@@ -193,6 +187,23 @@ impl Walk<'_> {
             }
         }
         -excess
+    }
+
+    /// An inner loop with room for them leaves the outer one its constants. Gives how many are kept.
+    fn keep_constants(&mut self, header: Block, room: i32) -> i32 {
+        let is_used = |vreg| self.liveness.is_used_in_loop(vreg, header);
+        let live = self.liveness.live_in[header].iter();
+        let own = live.filter(|&&vreg| self.state.is_constant(vreg) && is_used(vreg)).count();
+        // More vector registers would cost a GPU more than making a constant again does.
+        let is_inner =
+            self.liveness.loops.around(header).nth(1).is_some() && self.file.bank == Bank::Scalar;
+        let (most, mut kept) = (if is_inner { room - own as i32 - 1 } else { 0 }, 0);
+        for (vreg, _) in self.state.snapshot() {
+            if self.state.is_constant(vreg) {
+                if kept < most && !is_used(vreg) { kept += 1 } else { self.state.release(vreg) }
+            }
+        }
+        kept
     }
 
     /// Moves values out of the way of a loop's calls, and loads those that it uses, before it starts.

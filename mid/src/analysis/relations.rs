@@ -13,8 +13,10 @@ const GREATER: u8 = 4;
 const UNORDERED: u8 = 8;
 const ANY: u8 = 15;
 
-/// How many dominators to ask, and how many levels of `and` and `or` to look through.
-const MAX_DOMINATORS: usize = 6;
+/// How many dominators to ask, how many facts to keep, and how many levels of `and` and `or` to
+/// look through.
+const MAX_DOMINATORS: usize = 12;
+const MAX_FACTS: usize = 6;
 const MAX_DEPTH: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,14 +82,15 @@ impl Relation {
 }
 
 /// What is known to hold throughout one block.
-pub struct Relations(SmallVec<[Relation; MAX_DOMINATORS + 1]>);
+pub struct Relations(SmallVec<[Relation; MAX_FACTS + 1]>);
 
 impl Relations {
     pub fn in_block(func: &Function, cfg: &Cfg, dominators: &Dominators, block: Block) -> Self {
         let ancestors = std::iter::successors(Some(block), |&it| dominators.parent(it));
-        Self(
-            ancestors.take(MAX_DOMINATORS).filter_map(|it| holds_on_entry(func, cfg, it)).collect(),
-        )
+        let facts = ancestors
+            .take(MAX_DOMINATORS)
+            .filter_map(|it| holds_on_entry(func, cfg, dominators, it));
+        Self(facts.take(MAX_FACTS).collect())
     }
 
     /// What is known as control takes one edge of a block.
@@ -128,8 +131,18 @@ impl Relations {
     }
 }
 
-fn holds_on_entry(func: &Function, cfg: &Cfg, block: Block) -> Option<Relation> {
-    let &[from] = cfg.predecessors(block) else { return None };
+/// What holds as a loop is entered goes on holding, since its values are not made in the loop.
+fn holds_on_entry(
+    func: &Function,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    block: Block,
+) -> Option<Relation> {
+    let from = match *cfg.predecessors(block) {
+        [from] => from,
+        [from, latch] if dominators.dominates(block, latch) => from,
+        _ => return None,
+    };
     holds_on_edge(func, from, usize::from(cfg.successors(from)[0] != block))
 }
 

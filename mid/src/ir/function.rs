@@ -72,6 +72,8 @@ pub struct Hints {
 pub enum Heat {
     /// The branch to this block is seldom taken.
     Rare,
+    /// Its size matters more than its speed.
+    Compact,
     #[default]
     Usual,
     /// Of an entry block: the function is called from a loop.
@@ -263,6 +265,16 @@ impl Function {
     pub fn new_slot(&mut self, size: u32, align: Align) -> Value {
         let slot = self.slots.push(SlotData { size, align });
         self.constant(self.pointer, Inst::Slot(slot))
+    }
+
+    /// Whether the frame holds nothing that a callee could reach, or that the return needs.
+    pub fn has_private_frame(&self) -> bool {
+        let shares_stack =
+            |value| matches!(self[value], Inst::Slot(_) | Inst::Alloca { .. } | Inst::Asm(_));
+        self.signature.named.is_none()
+            && !self.signature.returns_vector
+            && (self.slots.is_empty() || !self.uses().any(shares_stack))
+            && !self.instructions().any(shares_stack)
     }
 
     /// One more than the highest value number.

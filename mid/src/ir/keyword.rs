@@ -41,7 +41,7 @@ keywords! {
         Anything "anything" Short "short" Int "int" Long "long"
         Half "half" Float "float" Double "double" Pointer "pointer"
     }
-    Heat { Rare "rare" Usual "usual" Hot "hot" }
+    Heat { Rare "rare" Compact "compact" Usual "usual" Hot "hot" }
     AtomicOp { Exchange "exchange" Add "add" And "and" Or "or" Xor "xor" }
     GridQuery { ThreadIdx "thread_idx" BlockIdx "block_idx" BlockDim "block_dim" GridDim "grid_dim" PrintfBuffer "printf_buffer" }
     ShuffleMode { Xor "xor" Up "up" Down "down" Index "index" }

@@ -20,6 +20,7 @@ pub mod rotate;
 pub mod simplify;
 pub mod simplify_cfg;
 pub mod sink;
+pub mod tail_recursion;
 pub mod thread_jumps;
 pub mod trim_bits;
 pub mod unroll;

@@ -8,11 +8,16 @@ use crate::fold::evaluate_under;
 use crate::ir::*;
 use crate::nest::Nest;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// Each round does the innermost loops.
 const MAX_NESTING: usize = 3;
 /// However many loops it has, a function grows by at most this many times the limit in a round.
 const MAX_LOOPS: usize = 32;
+/// A loop may grow by this factor, beyond the limit, if at least as large a share of it folds away.
+const MAX_GROWTH: usize = 4;
+/// What folds is searched one by one, so no more is looked for.
+const MAX_FOLDED: usize = 32;
 /// The most that a loop may cost once it is unrolled because the programmer asked.
 pub const REQUESTED_LIMIT: usize = 16_000;
 
@@ -29,7 +34,16 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost, tidy: impl Fn(&mut Fun
             let Some(size) = loop_size(func, &nest, header, cost) else { continue };
             let most = match nest.unroll_hint(func, header) {
                 Some(copies) => (room.min(REQUESTED_LIMIT) / size).min(copies.into()),
-                None => limit.min(room.saturating_sub(REQUESTED_LIMIT)) / size,
+                None => {
+                    let room = room.saturating_sub(REQUESTED_LIMIT);
+                    let folded = folded_size(func, &nest, [preheader, header, latch], cost);
+                    let repaid = if folded * MAX_GROWTH >= size {
+                        MAX_GROWTH * size / (size - folded)
+                    } else {
+                        0
+                    };
+                    (limit / size).max(repaid).min(room / size)
+                }
             };
             if let Some(trips) = trip_count(func, [preheader, header, latch], most) {
                 room -= trips * size;
@@ -54,6 +68,36 @@ pub fn loop_size(func: &Function, nest: &Nest, header: Block, cost: Cost) -> Opt
     let blocks = nest.blocks(header);
     let body = nest.instructions(func, header).map(|value| cost(func, value));
     blocks.iter().all(|&block| can_copy(func, block)).then(|| blocks.len() + body.sum::<usize>())
+}
+
+/// What the operations cost that depend only on counters, and so are constants in each copy.
+fn folded_size(
+    func: &Function,
+    nest: &Nest,
+    [preheader, header, latch]: [Block; 3],
+    cost: Cost,
+) -> usize {
+    let mut known: SmallVec<[Value; 8]> = SmallVec::new();
+    let back = func.blocks[latch].terminator.edges.iter().filter(|edge| edge.to == header);
+    let args =
+        func.blocks[preheader].terminator.edges[0].args.iter().zip(back.flat_map(|it| &it.args));
+    for (&param, (&start, &next)) in func.blocks[header].params.iter().zip(args) {
+        let counts = func
+            .as_op(next, Op::IAdd)
+            .is_some_and(|it| it[0] == param && func.as_bits(it[1]).is_some());
+        known.extend((counts && func.as_bits(start).is_some()).then_some(param));
+    }
+    let mut size = 0;
+    for value in nest.instructions(func, header) {
+        let is_known = |it: &Value| func.as_bits(*it).is_some() || known.contains(it);
+        if (1..MAX_FOLDED).contains(&known.len())
+            && func.as_pure(value).is_some_and(|pure| pure.operands().iter().all(is_known))
+        {
+            known.push(value);
+            size += cost(func, value);
+        }
+    }
+    size
 }
 
 /// Runs the loop on whichever of its parameters start as constants.

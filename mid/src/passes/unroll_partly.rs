@@ -99,6 +99,7 @@ fn unroll(
         *terminator = Terminator::jump(terminator.edges[back].clone(), loc);
         last = duplicator.copy_iteration(func, nest.blocks(header), last, latch).1;
     }
+    [header, first].into_iter().for_each(|it| func.blocks[it].hints.unroll = Some(1));
     let left = func.add_param(first, ty, loc);
     let mut end = Appender { func, block: last, loc };
     let next = end.plus(left, -1);

@@ -12,6 +12,9 @@ use std::cmp::Ordering::{self, Equal, Less};
 /// The C of each function, and what it must compute.
 type Inlined = Vec<(String, Routine)>;
 
+/// A name, a spelling in C, and a meaning.
+type Operator<From, To> = (&'static str, &'static str, fn(From) -> To);
+
 /// With few bits and with many, and powers of two from both ends of half's range.
 const CONSTANTS: [&str; 8] = ["1.5", "-7.25", "0.1", "1000.3", "0x1p-14", "0.5", "2.0", "0x1p15"];
 
@@ -52,10 +55,10 @@ pub fn build(workspace: &Workspace) -> Outcome<Vec<Routine>> {
 
 fn of_format<F: Float + Send + Sync + 'static>(ty: &str, letter: &str) -> Inlined {
     let mut all = Inlined::new();
-    let operations: [(_, _, fn([F; 2]) -> F); 3] = [
-        ("add", '+', |[a, b]| (a + b).value),
-        ("sub", '-', |[a, b]| (a - b).value),
-        ("mul", '*', |[a, b]| (a * b).value),
+    let operations: [Operator<[F; 2], F>; 3] = [
+        ("add", "+", |[a, b]| (a + b).value),
+        ("sub", "-", |[a, b]| (a - b).value),
+        ("mul", "*", |[a, b]| (a * b).value),
     ];
     for (word, sign, operation) in operations {
         let name = format!("inline_{letter}{word}");
@@ -81,7 +84,16 @@ fn of_format<F: Float + Send + Sync + 'static>(ty: &str, letter: &str) -> Inline
             ));
         }
     }
-    let comparisons: [(_, _, fn(Option<Ordering>) -> i32); 3] = [
+    // In a loop of its own, an addition may have a copy of the code for each order of its operands.
+    let name = format!("inline_{letter}add_in_loop");
+    let body = format!(
+        "{ty} sum; volatile {ty} term = b; do sum = a + term; while (rounds > 1); return sum;"
+    );
+    all.push((
+        format!("{ty} {name}({ty} a, {ty} b) {{ volatile int rounds = 1; {body} }}"),
+        arithmetic(&name, |[a, b]: [F; 2]| (a + b).value),
+    ));
+    let comparisons: [Operator<Option<Ordering>, i32>; 3] = [
         ("eq", "==", |order| (order == Some(Equal)).into()),
         ("lt", "<", |order| (order == Some(Less)).into()),
         ("le", "<=", |order| order.is_some_and(Ordering::is_le).into()),

@@ -40,8 +40,47 @@ APART int calls_cold(int x) {
     return calls + 1;
 }
 
+struct link { const struct link *next; int key; };
+
+// Three copies of the loop share one branch back.
+// CHECK-LABEL: length:
+// CHECK-COUNT-3: ldr
+// CHECK-NOT: ldr
+// CHECK-LABEL: rolled_length:
+APART int length(const struct link *link) {
+    int count = 0;
+    for (; link; link = link->next) count++;
+    return count;
+}
+
+// CHECK: ldr
+// CHECK-NOT: ldr
+// CHECK-LABEL: divisor:
+APART int rolled_length(const struct link *link) {
+    int count = 0;
+#pragma nounroll
+    for (; link; link = link->next) count++;
+    return count;
+}
+
+// CHECK-NOT: b{{l?}} divisor
+// CHECK: .size
+APART unsigned divisor(unsigned a, unsigned b) { return b ? divisor(b, a % b) : a; }
+
+// Each call has a cell of its own, so this one cannot become a loop.
+APART int previous(int n, const int *outer) {
+    int cell = n;
+    return n ? previous(n - 1, &cell) : *outer;
+}
+
 // CHECK-LABEL: main:
 int main(void) {
+    struct link chain[8] = {0};
+    for (int i = 0; i < 8; i++) {
+        if (i) chain[i].next = &chain[i - 1];
+        if (length(&chain[i]) != i + 1 || rolled_length(&chain[i]) != i + 1) return 1;
+    }
+    if (divisor(84, 18) != 6 || previous(3, 0) != 1) return 2;
     return !(in_tail(1) == 2 && lends_its_frame(9) == 9 && leaves_early(0) == 0 && leaves_early(&(int){1}) == 8 &&
              unexpected(4) == 5 && unexpected(-1) == 13 && calls_cold(1) == 5 && calls_cold(-1) == 0);
 }

@@ -35,6 +35,16 @@ void not_hoisted(int *to, const int *step, int n) {
     for (int i = 0; i < n; i++) to[i] = *step + 1;
 }
 
+// Too long to unroll for its own sake, but the weights become constants.
+// CHECK-LABEL: function @weighted
+// CHECK-NOT: {{branch|sitofp|fdiv}}
+// CHECK: return
+float weighted(const float *terms) {
+    float sum = 0;
+    for (int i = 0; i < 4; i++) sum += terms[i] * ((i + 0.5f) / 3);
+    return sum;
+}
+
 int leaves_early(const int *maybe_null, int n) {
     int sum = 0;
     for (int i = 0; i < n; i++) {
@@ -50,5 +60,5 @@ int main(void) {
     float (*volatile sum)(const float *, int) = hoisted;
     int cells[3] = {0};
     not_hoisted(cells, &cells[1], 3);
-    return !(unrolled(3) == 40 && sum(0, 0) == 0 && sum(&(float){2}, 2) == 12 && cells[2] == 2 && early(0, 5) == 0);
+    return !(unrolled(3) == 40 && weighted((float[]){0, 2, 0, 0}) == 1 && sum(0, 0) == 0 && sum(&(float){2}, 2) == 12 && cells[2] == 2 && early(0, 5) == 0);
 }

@@ -9,11 +9,22 @@ const HIGH: Format = Format::of(Type::F64);
 /// Two numbers, each with its low word first.
 pub type Operands<'c> = [Word<'c>; 4];
 
-pub fn add<'c>(operands: Operands<'c>, give_up: Label<4>) -> [Word<'c>; 2] {
-    let ([a_low, a, b_low, b], code) = (operands, operands[0].code);
-    let ordered = code.label();
-    code.require(HIGH.magnitude(a).is_below(HIGH.magnitude(b)), ordered, operands);
-    let operands @ [big_low, big, small_low, small] = code.join(ordered, [b_low, b, a_low, a]);
+/// The one whose high word has the larger magnitude first.
+pub fn by_size<'c>([a_low, a]: [Word<'c>; 2], [b_low, b]: [Word<'c>; 2]) -> [[Word<'c>; 2]; 2] {
+    let ordered = a.code.label();
+    a.code.require(HIGH.is_smaller(a, b), ordered, [a_low, a, b_low, b]);
+    let [big_low, big, small_low, small] = a.code.join(ordered, [b_low, b, a_low, a]);
+    [[big_low, big], [small_low, small]]
+}
+
+/// If it `is_relaxed`, a tie may round either way.
+pub fn add<'c>(
+    [big_low, big]: [Word<'c>; 2],
+    [small_low, small]: [Word<'c>; 2],
+    is_relaxed: bool,
+    give_up: Label<4>,
+) -> [Word<'c>; 2] {
+    let (code, operands) = (big.code, [big_low, big, small_low, small]);
     // Within 64 binades of either end, the sum may not be normal.
     code.require(((big + (64 << 20)) & 0x7800_0000).is_not(0), give_up, operands);
     let top = big >> 20;
@@ -31,7 +42,8 @@ pub fn add<'c>(operands: Operands<'c>, give_up: Label<4>) -> [Word<'c>; 2] {
     let (aligned, below) = align();
     let [low, high] = (big_low.under(big) + aligned).halves();
     code.require((high >> 20).is_not(top), round, [below, low, high]);
-    let halved_below = (below >> 1) | (below & 1) | (low << 31);
+    let halved_below =
+        if is_relaxed { low << 31 } else { (below >> 1) | (below & 1) | (low << 31) };
     code.goto(round, [halved_below, (low >> 1) | (high << 31), (high >> 1) + ((top + 1) << 19)]);
 
     code.enter(subtract);
@@ -55,7 +67,11 @@ pub fn add<'c>(operands: Operands<'c>, give_up: Label<4>) -> [Word<'c>; 2] {
     // Less than a quarter of the last place, as zero is, changes nothing.
     code.require(code.number(54).is_below(distance.field(0, 11)), give_up, operands);
     let [below, low, high] = code.join(round, [code.number(0), big_low, big]);
-    rounded(low, high, rounds_up(low, below))
+    rounded(
+        low,
+        high,
+        if is_relaxed { code.number(1 << 31).with(Op::ULe, below) } else { rounds_up(low, below) },
+    )
 }
 
 fn rounded<'c>(low: Word<'c>, high: Word<'c>, up: Word<'c>) -> [Word<'c>; 2] {

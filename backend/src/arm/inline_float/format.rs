@@ -55,11 +55,30 @@ impl Format {
         word << (32 - self.sign_position())
     }
 
+    pub fn is_smaller<'c>(self, a: Word<'c>, b: Word<'c>) -> Word<'c> {
+        self.magnitude(a).is_below(self.magnitude(b))
+    }
+
     /// The one with the larger magnitude first.
     pub fn by_size<'c>(self, a: Word<'c>, b: Word<'c>) -> [Word<'c>; 2] {
         let difference = a ^ b;
-        let big = self.magnitude(a).is_below(self.magnitude(b)).choose(b, a);
+        let big = self.is_smaller(a, b).choose(b, a);
         [big, big ^ difference]
+    }
+
+    /// Writes `then` twice, so that it gets the larger number first. Each has its low word first.
+    pub fn either_way<'c, const N: usize>(
+        self,
+        a: [Word<'c>; N],
+        b: [Word<'c>; N],
+        then: impl Fn([Word<'c>; N], [Word<'c>; N]) -> [Word<'c>; N],
+    ) -> [Word<'c>; N] {
+        let code = a[0].code;
+        let (in_order, done) = (code.label(), code.label());
+        code.require(self.is_smaller(a[N - 1], b[N - 1]), in_order, []);
+        code.goto(done, then(b, a));
+        code.enter(in_order);
+        code.join(done, then(a, b))
     }
 }
 

@@ -7,9 +7,8 @@ use minicc_mid::ir::{Op, Type};
 const HALF: Format = Format::of(Type::F16);
 const SINGLE: Format = Format::of(Type::F32);
 
-pub fn add<'c>(a: Word<'c>, b: Word<'c>, give_up: Label<2>) -> Word<'c> {
-    let code = a.code;
-    let operands @ [big, small] = HALF.by_size(a, b);
+pub fn add<'c>(big: Word<'c>, small: Word<'c>, give_up: Label<2>) -> Word<'c> {
+    let (code, operands) = (big.code, [big, small]);
     let (exponent, small_exponent) = (HALF.exponent(big), HALF.exponent(small));
     code.require(exponent.is_below(30), give_up, operands);
 
@@ -23,7 +22,8 @@ pub fn add<'c>(a: Word<'c>, b: Word<'c>, give_up: Label<2>) -> Word<'c> {
 
     // With a negative amount nothing is left, and what is lost is then too small to matter.
     let aligned = significand.with(Op::ShlByte, small_exponent - exponent + 20);
-    let sum = aligned.negated_if(((a ^ b) & HALF.sign()).is_not(0)) + (HALF.significand(big) << 20);
+    let sum =
+        aligned.negated_if(((big ^ small) & HALF.sign()).is_not(0)) + (HALF.significand(big) << 20);
     let zeros = sum.leading_zeros();
     code.require(zeros.with(Op::ULe, exponent), give_up, operands);
     shift_rounding(sum.with(Op::ShlByte, zeros), 21, ((big >> 10) - zeros) << 10)

@@ -11,6 +11,7 @@ mod code;
 mod double;
 mod format;
 mod half;
+pub mod ration;
 mod single;
 mod unpacked;
 mod webs;
@@ -27,10 +28,14 @@ const MAX_INLINED: usize = 128;
 /// Deeper loops are taken to run no more often than this deep.
 const MAX_DEPTH: usize = 4;
 
+/// If a function's busiest loops have no more additions than this, those are worth twice the
+/// size. Halves would gain nothing.
+const FEW_ADDITIONS: usize = 3;
+
 /// How an operation is done inline.
 #[derive(Clone, Copy)]
 enum Path {
-    Add,
+    Add(Ordering),
     Multiply,
     /// Of `f32` operands that were these halves.
     MultiplyHalves([Value; 2]),
@@ -42,14 +47,21 @@ enum Path {
     Compare,
 }
 
+/// How an addition gets its larger operand first.
+#[derive(Clone, Copy)]
+enum Ordering {
+    Swap,
+    /// To one of two copies of the code, which saves a few cycles.
+    Branch,
+}
+
 /// With `promote_half`, halves are left to be computed through `f32`. Tells whether anything changed.
 pub fn run(func: &mut Function, promote_half: bool) -> bool {
     let is_allowed = |func: &Function, value| {
         !promote_half
             || !func[value].operands().iter().chain([&value]).any(|&it| func.ty(it) == Type::F16)
     };
-    if !func.instructions().any(|value| func.as_pure(value).is_some_and(|pure| pure.op.is_float()))
-    {
+    if !has_floats(func) {
         return false;
     }
     let has_unpacked = webs::unpack(func, &is_allowed);
@@ -79,12 +91,16 @@ pub fn run(func: &mut Function, promote_half: bool) -> bool {
     true
 }
 
+fn has_floats(func: &Function) -> bool {
+    func.instructions().any(|value| func.as_pure(value).is_some_and(|pure| pure.op.is_float()))
+}
+
 /// A guess at how often each block runs. It is zero where speed is not worth any size.
 fn weights(func: &Function, cfg: &Cfg, loops: &Loops) -> SecondaryMap<Block, i64> {
     let (rare, is_hot) =
         (rare_blocks(func, cfg), func.blocks[Block::ENTRY].hints.heat == Heat::Hot);
     let weight = |block| match loops.around(block).take(MAX_DEPTH).count() {
-        _ if rare.contains(block) => 0,
+        _ if rare.contains(block) || func.blocks[block].hints.heat == Heat::Compact => 0,
         0 => is_hot.into(),
         depth => 1 << (3 * depth),
     };
@@ -109,6 +125,16 @@ fn choose(
     }
     chosen.retain(|it| uses[it.1] > 0);
     chosen.sort_by_key(|it| -it.0);
+    let busiest = chosen.first().map(|it| it.0).filter(|&weight| weight > 1);
+    let additions: Vec<_> = chosen
+        .iter_mut()
+        .filter(|it| {
+            Some(it.0) == busiest && matches!(it.2, Path::Add(_)) && func.ty(it.1) != Type::F16
+        })
+        .collect();
+    if additions.len() <= FEW_ADDITIONS {
+        additions.into_iter().for_each(|it| it.2 = Path::Add(Ordering::Branch));
+    }
     for (rank, &(_, value, _)) in chosen.iter().enumerate() {
         let (verdict, outcome) = match rank < MAX_INLINED {
             true => (Verdict::Applied, "its common path is inline"),
@@ -132,7 +158,7 @@ fn path(func: &Function, value: Value) -> Option<Path> {
             Path::Scale(power)
         }
         (_, Type::BF16) => return None,
-        (Op::FAdd | Op::FSub, _) => Path::Add,
+        (Op::FAdd | Op::FSub, _) => Path::Add(Ordering::Swap),
         (Op::FMul, Type::F32) if let (Some(a), Some(b)) = (half(a), half(b)) => {
             Path::MultiplyHalves([a, b])
         }
@@ -185,28 +211,40 @@ fn expand_word<'c>(op: Op, ty: Type, [a, b]: [Word<'c>; 2], path: Path) -> Word<
             |[a]| [bits_of(rare(float_of(a, from)))],
         )[0]
     };
-    let binary =
-        |common: fn(Word<'c>, Word<'c>, Label<2>) -> Word<'c>, op, [a, b]: [Word<'c>; 2], from| {
-            let float = |word| {
-                if from == ty { float_of(word, ty) } else { float_of(word, from).to(Op::FExt, ty) }
-            };
-            let rare = |words: [Word<'c>; 2]| [bits_of(code.op(op, ty, words.map(float)))];
-            or_else(code, |give_up| [common(a, b, give_up)], rare)[0]
+    let binary = |common: &dyn Fn(Word<'c>, Word<'c>, Label<2>) -> Word<'c>,
+                  op,
+                  [a, b]: [Word<'c>; 2],
+                  from| {
+        let float = |word| {
+            if from == ty { float_of(word, ty) } else { float_of(word, from).to(Op::FExt, ty) }
         };
+        let rare = |words: [Word<'c>; 2]| [bits_of(code.op(op, ty, words.map(float)))];
+        or_else(code, |give_up| [common(a, b, give_up)], rare)[0]
+    };
     let is_half = ty == Type::F16;
     match path {
-        Path::Add => {
-            let b = bits_of(b) ^ if op == Op::FSub { Format::of(ty).sign() } else { 0 };
-            binary(if is_half { half::add } else { single::add }, Op::FAdd, [bits_of(a), b], ty)
+        Path::Add(ordering) => {
+            let (format, add) = (Format::of(ty), if is_half { half::add } else { single::add });
+            let b = bits_of(b) ^ if op == Op::FSub { format.sign() } else { 0 };
+            let common = |a, b, give_up| match ordering {
+                Ordering::Swap => {
+                    let [big, small] = format.by_size(a, b);
+                    add(big, small, give_up)
+                }
+                Ordering::Branch => {
+                    format.either_way([a], [b], |[big], [small]| [add(big, small, give_up)])[0]
+                }
+            };
+            binary(&common, Op::FAdd, [bits_of(a), b], ty)
         }
         Path::Multiply => binary(
-            if is_half { half::multiply } else { single::multiply },
+            if is_half { &half::multiply } else { &single::multiply },
             op,
             [a, b].map(bits_of),
             ty,
         ),
         Path::MultiplyHalves(halves) => {
-            binary(half::multiply_wide, op, halves.map(|it| bits_of(code.word(it))), Type::F16)
+            binary(&half::multiply_wide, op, halves.map(|it| bits_of(code.word(it))), Type::F16)
         }
         Path::Scale(power) => {
             unary(&|a, give_up| single::scale(Format::of(ty), a, power, give_up), &|a| {
@@ -223,18 +261,29 @@ fn expand_double<'c>(pure: Pure, [a, b]: [Word<'c>; 2], path: Path) -> Word<'c> 
     let words = |double: Word<'c>| double.to(Op::Bitcast, Type::I64).halves();
     let double = |[low, high]: [Word<'c>; 2]| low.under(high).to(Op::Bitcast, Type::F64);
     let ([a_low, a_high], [b_low, b_high], format) = (words(a), words(b), Format::of(Type::F64));
-    let (common, op): (fn(_, _) -> _, _) = match path {
+    let op = match path {
         Path::Scale(power) => {
             let common = |give_up| [a_low, single::scale(format, a_high, power, give_up)];
             return double(or_else(a.code, common, |_| words(a.with(pure.op, b))));
         }
-        Path::Add => (double::add, Op::FAdd),
-        _ if pure.flags.is_all() => (double::multiply_relaxed, Op::FMul),
-        _ => (double::multiply, Op::FMul),
+        Path::Add(_) => Op::FAdd,
+        _ => Op::FMul,
     };
-    let b_high = b_high ^ if pure.op == Op::FSub { format.sign() } else { 0 };
+    let (left, right) =
+        ([a_low, a_high], [b_low, b_high ^ if pure.op == Op::FSub { format.sign() } else { 0 }]);
+    let is_relaxed = pure.flags.is_all();
+    let common = |give_up| match path {
+        Path::Add(Ordering::Swap) => {
+            let [big, small] = double::by_size(left, right);
+            double::add(big, small, is_relaxed, give_up)
+        }
+        Path::Add(Ordering::Branch) => format
+            .either_way(left, right, |big, small| double::add(big, small, is_relaxed, give_up)),
+        _ if is_relaxed => double::multiply_relaxed([a_low, a_high, b_low, b_high], give_up),
+        _ => double::multiply([a_low, a_high, b_low, b_high], give_up),
+    };
     let rare = |[a_low, a_high, b_low, b_high]: [Word<'c>; 4]| {
         words(double([a_low, a_high]).with(op, double([b_low, b_high])))
     };
-    double(or_else(a.code, |give_up| common([a_low, a_high, b_low, b_high], give_up), rare))
+    double(or_else(a.code, common, rare))
 }

@@ -8,9 +8,8 @@ const SINGLE: Format = Format::of(Type::F32);
 
 /// The larger operand stays packed. The other's significand is aligned and added straight to its
 /// bits, which is all there is to do unless the sum leaves its binade.
-pub fn add<'c>(a: Word<'c>, b: Word<'c>, give_up: Label<2>) -> Word<'c> {
-    let code = a.code;
-    let [big, small] = SINGLE.by_size(a, b);
+pub fn add<'c>(big: Word<'c>, small: Word<'c>, give_up: Label<2>) -> Word<'c> {
+    let code = big.code;
     let top = big >> 23;
     // Within 32 binades of either end, the sum may not be normal. Elsewhere a zero or subnormal
     // needs no test, as it is shifted out altogether.

@@ -51,6 +51,7 @@ const FUNCTION_PROPERTIES: &[Property<MFunction>] = properties! {
 
 const BLOCK_PROPERTIES: &[Property<MBlock>] = properties! {
     "rare" is_rare,
+    "rolled" stays_rolled,
     "lanes_wait" lanes_wait,
     "lanes_leave_loop" lanes_leave_loop,
     "runs_in_loop" runs_in_loop,
