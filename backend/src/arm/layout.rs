@@ -14,7 +14,7 @@ use minicc_mid::table;
 /// How many times a loop is guessed to go round.
 const ITERATIONS: u64 = 8;
 /// A block with no more instructions than this is copied in place of a jump to it, in a loop.
-const MAX_COPIED: usize = 3;
+const MAX_COPIED: usize = 4;
 
 pub fn run(func: &mut MFunction, level: Level) {
     if func.blocks.len() == 1 {

@@ -54,7 +54,9 @@ pub fn run(func: &mut Function) {
             reducer.is_only_index(func, &uses, &groups, count.counter, count.condition)
         });
         if dying.is_none() {
-            groups.retain(|group| reducer.saves_work(func, &uses, group));
+            groups.retain(|group| {
+                reducer.add_base(func, group).is_none() && reducer.saves_work(func, &uses, group)
+            });
         }
         groups.iter().for_each(|group| reducer.add_pointer(func, &uses, group));
         if let Some(count) = dying {
@@ -191,6 +193,39 @@ impl Reducer<'_> {
                 .is_some_and(|home| self.nest.runs_each_time(self.induction.header, home))
         };
         !is_indexed && accesses.iter().any(is_each_time)
+    }
+
+    /// Turns `p[k + i]` into `q[i]`, where the access is too far from the loop's ends to step a pointer.
+    fn add_base(&self, func: &mut Function, Group { walk, accesses }: &Group) -> Option<()> {
+        let Induction { header, latch, .. } = self.induction;
+        let (moving, fixed): (Vec<&Term>, _) =
+            walk.terms.iter().partition(|term| self.counter(term.value).is_some());
+        let (
+            &[&Term { value: index, times: None, factor: factor @ (1 | 2 | 4 | 8) }],
+            &[(access, offset)],
+        ) = (&moving[..], &accesses[..])
+        else {
+            return None;
+        };
+        let is_between = self.nest.home[access].is_some_and(|home| home != header && home != latch);
+        (is_between && self.is_invariant(walk.root) && (offset != 0 || !fixed.is_empty()))
+            .then_some(())?;
+
+        let (ty, before) = (func.pointer, &mut self.induction.before(func));
+        let offset = before.func.bits(ty, offset as u64);
+        let offset =
+            fixed.iter().fold(offset, |sum, term| add_product(before, sum, term.value, term));
+        let base = before.op(Op::PtrAdd, ty, &[walk.root, offset]);
+        let rest = func.take_instructions(header);
+        let scaled = Appender { loc: func.loc(access), func, block: header }.with(
+            Op::Shl,
+            index,
+            factor.ilog2().into(),
+        );
+        func.blocks[header].insts.extend(rest);
+        let address = func[access].operands()[0];
+        func[address] = Pure::new(Op::PtrAdd, FastMath::empty(), &[base, scaled]).into();
+        Some(())
     }
 
     fn add_pointer(

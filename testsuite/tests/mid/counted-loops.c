@@ -25,10 +25,22 @@ APART void asked(volatile int *port) {
 
 // CHECK: store volatile
 // CHECK-NOT: store
-// CHECK-LABEL: function @up_int_1
+// CHECK-LABEL: function @common_length
 APART void refused(volatile int *port) {
 #pragma GCC unroll 1
     for (int i = 0; i < 4; i++) *port = i;
+}
+
+APART int common_length(const char *a, const char *b, int most) {
+    int i = 0;
+    while (i < most && i < 5 && a[i] == b[i]) i++;
+    return i;
+}
+
+APART int next_match(const short *cells, int from, int n, int wanted) {
+    for (int i = 0; i < n; i++)
+        if (i != 1 && cells[from + i - 1] == wanted) return i;
+    return -1;
 }
 
 unsigned char table[64];
@@ -65,6 +77,9 @@ int main(void) {
             if (n >= 0) COMPARE(until_int, low, high);
         }
     }
+        for (int most = -1; most < 8; most++)
+        failures += common_length("abcdefg", "abcdefg", most) != (most < 0 ? 0 : most > 5 ? 5 : most);
+    failures += next_match((short[]){7, 0, 7, 0, 7}, 2, 4, 7) != 3;
     int cells[12] = {0, 1, 0, 0, 2, 0, 0, 4, 0, 0, 8}, last, fourth;
     asked(&last), refused(&fourth);
     return failures || column(cells, 3, 4) != 15 || column(0, 3, -1) != 0 || last != 299 || fourth != 3;
