@@ -7,14 +7,16 @@
 use crate::assembly::Elf;
 use crate::machine::MFunction;
 use crate::passes::*;
-use crate::{Settings, Target, amdgcn, arm, ptx};
+use crate::{Placement, Settings, Target, amdgcn, arm, ptx};
 use minicc_mid::analysis::Globals;
 use minicc_mid::ir::{Error, Function, Module};
 use minicc_mid::meter::measure;
 use minicc_mid::parallel::{SHALLOW_STACK, Threads};
 use minicc_mid::ssa::clear_unreachable_blocks;
 use minicc_mid::verify;
+use std::fmt::from_fn;
 
+const EMIT: &str = "emit";
 const OPTIMIZER: [&[Pass<OnIr>]; 2] = [CLEANUP, AFTER_CLEANUP];
 const ALL_ON_IR: [&[Pass<OnIr>]; 3] = [CLEANUP, AFTER_CLEANUP, LEGALIZATION];
 
@@ -38,34 +40,45 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<String, Error>
         return emit(&module, &[], settings);
     }
     let (select, passes) = (selector(&module, settings), enabled(&[MACHINE], settings));
-    let functions = threads(&module, settings).map(module.functions.iter(), |func| {
+    let elf = Elf::new(&module, settings);
+    let finished = threads(&module, settings).map(module.functions.iter(), |func| {
         let mut func = measure(SELECT, || select(func))?;
-        passes.iter().try_for_each(|pass| run_on_machine(pass, &mut func, settings)).map(|()| func)
+        passes.iter().try_for_each(|pass| run_on_machine(pass, &mut func, settings))?;
+        let body = write_function(&elf, &func);
+        // The next function can then have this memory, while it is in the cache. A GPU's descriptors,
+        // and the addresses of movable code, are still to be gathered from the instructions.
+        if !settings.target.is_gpu() && settings.placement == Placement::Fixed {
+            func.blocks = Default::default();
+        }
+        Ok((func, body))
     });
-    let functions: Vec<_> = functions.into_iter().collect::<Result<_, _>>()?;
-    let assembly = emit(&module, &functions, settings);
-    drop(select);
+    let (functions, bodies): (Vec<_>, Vec<_>) = finished.into_iter().collect::<Result<_, Error>>()?;
+    let assembly = write_file(&elf, &functions, &bodies);
+    drop((select, elf));
     if settings.exits_soon {
         std::mem::forget((module, functions));
     }
-    assembly
+    Ok(assembly)
 }
 
 /// PTX is written straight from the IR, and has no machine functions.
-pub(crate) fn emit(
-    module: &Module,
-    functions: &[MFunction],
-    settings: &Settings,
-) -> Result<String, Error> {
-    let write = match settings.target {
-        Target::Nvptx(architecture) => {
-            return measure("emit", || ptx::write(module, architecture, settings));
-        }
-        target if target.is_gpu() => amdgcn::emit::write,
-        _ => arm::emit::write,
-    };
-    let assembly = std::fmt::from_fn(|f| write(f, &Elf::new(module, settings), functions));
-    Ok(measure("emit", || assembly.to_string()))
+pub(crate) fn emit(module: &Module, functions: &[MFunction], settings: &Settings) -> Result<String, Error> {
+    if let Target::Nvptx(architecture) = settings.target {
+        return measure(EMIT, || ptx::write(module, architecture, settings));
+    }
+    let elf = Elf::new(module, settings);
+    let bodies: Vec<_> = functions.iter().map(|func| write_function(&elf, func)).collect();
+    Ok(write_file(&elf, functions, &bodies))
+}
+
+fn write_function(elf: &Elf, func: &MFunction) -> String {
+    let write = if elf.settings.target.is_gpu() { amdgcn::emit::function } else { arm::emit::function };
+    measure(EMIT, || from_fn(|f| write(f, elf, func)).to_string())
+}
+
+fn write_file(elf: &Elf, functions: &[MFunction], bodies: &[String]) -> String {
+    let write = if elf.settings.target.is_gpu() { amdgcn::emit::write } else { arm::emit::write };
+    measure(EMIT, || from_fn(|f| write(f, elf, functions, bodies)).to_string())
 }
 
 fn run_on_ir(

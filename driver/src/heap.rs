@@ -104,6 +104,12 @@ impl Heap {
         let block = Some(self.free[class]).filter(|block| !block.is_null())?;
         // SAFETY: `push` wrote it.
         self.free[class] = unsafe { block.cast::<*mut u8>().read() };
+        // The next block may have been freed long ago, and have left the cache.
+        // SAFETY: it is only a hint, even for a null address.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(self.free[class].cast(), std::arch::x86_64::_MM_HINT_T0)
+        };
         Some(block)
     }
 

@@ -100,6 +100,7 @@ fn number_key(Pure { op, args, .. }: Pure, ty: Type) -> (u64, u64) {
 
 impl Rewriter<'_> {
     /// The value of a pure operation, which may be a constant or one that exists already.
+    #[inline(never)]
     pub fn build(&mut self, pure: Pure, ty: Type) -> Value {
         self.place(pure, ty, None)
     }
@@ -197,6 +198,8 @@ impl Rewriter<'_> {
     }
 
     /// If the operation stays as it is, and is an `existing` instruction, that one is kept.
+    /// Inlined, since copying a `Pure` that was just put together stalls the processor.
+    #[inline(always)]
     fn place(&mut self, mut pure: Pure, ty: Type, existing: Option<Value>) -> Value {
         if let Some(bits) = self.fold(pure, ty) {
             // Constants in a rule's replacement are part of that one rewrite.

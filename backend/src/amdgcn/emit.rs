@@ -18,7 +18,8 @@ use std::fmt::{self, Display, Formatter};
 const BRANCH_REACH: u64 = (128 << 10) / 8;
 const BRANCHES_LENGTH: u64 = 7;
 
-pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
+/// `bodies` has what [`function`] wrote for each function.
+pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction], bodies: &[String]) -> fmt::Result {
     let (module, target) = (elf.module, elf.settings.target);
     let chip = target.chip();
     let target = format!("{}--{}", target.triple(), target.cpu());
@@ -28,10 +29,9 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
 
     let shared = SharedMemory::new(module);
     let mut kernels = Vec::new();
-    for ((func, machine), resources) in
-        module.functions.iter().zip(functions).zip(resources(module, functions, chip))
+    for ((func, body), resources) in module.functions.iter().zip(bodies).zip(resources(module, functions, chip))
     {
-        function(f, elf, machine)?;
+        f.write_str(body)?;
         if let Some(descriptor) = Descriptor::new(func, &module.symbols, &shared, chip, resources) {
             descriptor.write(f)?;
             descriptor.remark(module.symbols[func.symbol].loc);
@@ -55,7 +55,7 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
     writeln!(f, "...\n\t.end_amdgpu_metadata")
 }
 
-fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
+pub fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
     let mut body =
         elf.begin_function(f, func, Align::new(if func.kernel.is_some() { 256 } else { 4 }))?;
     let layout = layout(func);

@@ -22,7 +22,8 @@ const HALFWORD_TABLE_REACH: u64 = 131_070;
 /// How far `ldr r0, =value` may be from its pool, with room for the pool itself.
 const LITERAL_REACH: u64 = 3 << 10;
 
-pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Result {
+/// `bodies` has what [`function`] wrote for each function.
+pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction], bodies: &[String]) -> fmt::Result {
     build_attributes(f, elf.settings)?;
     debug::lines::files(f, elf.module)?;
     if elf.settings.describe_frames {
@@ -32,7 +33,7 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction]) -> fmt::Resu
         let pool = if has_pending_literal(text) { "\t.ltorg\n" } else { "" };
         writeln!(f, "\t.text\n{text}\n{pool}\t.syntax\tunified\n\t.thumb")?;
     }
-    functions.iter().try_for_each(|func| function(f, elf, func))?;
+    bodies.iter().try_for_each(|body| f.write_str(body))?;
     addresses::write_cells(f, elf, functions)?;
     elf.data(f)?;
     debug::unit::write(f, elf, functions)
@@ -79,7 +80,7 @@ fn longest(func: &MFunction, inst: &MInst) -> u64 {
     }
 }
 
-fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
+pub fn function(f: &mut Formatter, elf: &Elf, func: &MFunction) -> fmt::Result {
     let mut body = elf.begin_function(f, func, Align::new(2))?;
     let mut unwinder =
         elf.settings.describe_frames.then(|| Unwinder::begin(f, func)).transpose()?;
