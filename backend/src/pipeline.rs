@@ -52,7 +52,8 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<String, Error>
         }
         Ok((func, body))
     });
-    let (functions, bodies): (Vec<_>, Vec<_>) = finished.into_iter().collect::<Result<_, Error>>()?;
+    let (functions, bodies): (Vec<_>, Vec<_>) =
+        finished.into_iter().collect::<Result<_, Error>>()?;
     let assembly = write_file(&elf, &functions, &bodies);
     drop((select, elf));
     if settings.exits_soon {
@@ -62,7 +63,11 @@ pub fn compile(mut module: Module, settings: &Settings) -> Result<String, Error>
 }
 
 /// PTX is written straight from the IR, and has no machine functions.
-pub(crate) fn emit(module: &Module, functions: &[MFunction], settings: &Settings) -> Result<String, Error> {
+pub(crate) fn emit(
+    module: &Module,
+    functions: &[MFunction],
+    settings: &Settings,
+) -> Result<String, Error> {
     if let Target::Nvptx(architecture) = settings.target {
         return measure(EMIT, || ptx::write(module, architecture, settings));
     }
@@ -72,7 +77,8 @@ pub(crate) fn emit(module: &Module, functions: &[MFunction], settings: &Settings
 }
 
 fn write_function(elf: &Elf, func: &MFunction) -> String {
-    let write = if elf.settings.target.is_gpu() { amdgcn::emit::function } else { arm::emit::function };
+    let write =
+        if elf.settings.target.is_gpu() { amdgcn::emit::function } else { arm::emit::function };
     measure(EMIT, || from_fn(|f| write(f, elf, func)).to_string())
 }
 

@@ -19,7 +19,12 @@ const BRANCH_REACH: u64 = (128 << 10) / 8;
 const BRANCHES_LENGTH: u64 = 7;
 
 /// `bodies` has what [`function`] wrote for each function.
-pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction], bodies: &[String]) -> fmt::Result {
+pub fn write(
+    f: &mut Formatter,
+    elf: &Elf,
+    functions: &[MFunction],
+    bodies: &[String],
+) -> fmt::Result {
     let (module, target) = (elf.module, elf.settings.target);
     let chip = target.chip();
     let target = format!("{}--{}", target.triple(), target.cpu());
@@ -29,7 +34,8 @@ pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction], bodies: &[St
 
     let shared = SharedMemory::new(module);
     let mut kernels = Vec::new();
-    for ((func, body), resources) in module.functions.iter().zip(bodies).zip(resources(module, functions, chip))
+    for ((func, body), resources) in
+        module.functions.iter().zip(bodies).zip(resources(module, functions, chip))
     {
         f.write_str(body)?;
         if let Some(descriptor) = Descriptor::new(func, &module.symbols, &shared, chip, resources) {

@@ -23,7 +23,12 @@ const HALFWORD_TABLE_REACH: u64 = 131_070;
 const LITERAL_REACH: u64 = 3 << 10;
 
 /// `bodies` has what [`function`] wrote for each function.
-pub fn write(f: &mut Formatter, elf: &Elf, functions: &[MFunction], bodies: &[String]) -> fmt::Result {
+pub fn write(
+    f: &mut Formatter,
+    elf: &Elf,
+    functions: &[MFunction],
+    bodies: &[String],
+) -> fmt::Result {
     build_attributes(f, elf.settings)?;
     debug::lines::files(f, elf.module)?;
     if elf.settings.describe_frames {
