@@ -3,15 +3,15 @@
 //! Afterwards there is one block that returns, every cycle is a loop with one entry, each loop is
 //! entered from one block and repeated from one block, and no block parameter is an `i1`.
 
+use super::uniformity::has_collective;
 use crate::legalize::control_flow::{lower_switches, replace_params};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Dominators};
 use minicc_mid::ir::*;
 use minicc_mid::ssa::{clear_unreachable_blocks, funnel, incoming_edges, remove_redundant_params};
 
-/// Where paths from different entries of a cycle join, lanes wait in a mask that is long in use. In
-/// a cycle with more entries than this, they go round through the dispatcher instead.
-const FEW_ENTRIES: usize = 32;
+/// Lanes may wait at all the joins that one block dominates at once, each in a mask of its own.
+const MAX_JOINS: usize = 48;
 
 pub fn run(func: &mut Function) {
     // A truth value is a mask in scalar registers, which lanes that come at different times would
@@ -21,6 +21,7 @@ pub fn run(func: &mut Function) {
     });
     call_each_target(func);
     unify_returns(func);
+    dispatch_crowded_joins(func);
     let (mut cfg, mut dominators);
     loop {
         cfg = clear_unreachable_blocks(func);
@@ -101,6 +102,44 @@ fn unify_returns(func: &mut Function) {
     }
 }
 
+/// In a large state machine, lanes go from one state to the next through a dispatcher, and so wait
+/// only there. They then no longer meet at those joins, which only barriers and the like can tell.
+fn dispatch_crowded_joins(func: &mut Function) {
+    if func.blocks.len() <= MAX_JOINS {
+        return;
+    }
+    let cfg = clear_unreachable_blocks(func);
+    let dominators = Dominators::new(&cfg);
+    let mut joins: SecondaryMap<Block, Vec<Block>> = SecondaryMap::new();
+    for &block in cfg.order() {
+        let mut entering =
+            cfg.predecessors(block).iter().filter(|&&from| !dominators.dominates(block, from));
+        if let Some((parent, _)) = dominators.parent(block).zip(entering.nth(1)) {
+            joins[parent].push(block);
+        }
+    }
+    let mut has_switches = false;
+    for (parent, joins) in joins.iter_mut().filter(|it| it.1.len() > MAX_JOINS) {
+        let is_below = |block: &Block| *block != parent && dominators.dominates(parent, *block);
+        let mut pending: Vec<_> = cfg.order().iter().copied().filter(is_below).collect();
+        pending.retain(|&block| has_collective(func, block));
+        let mut must_meet = EntitySet::new();
+        while let Some(block) = pending.pop() {
+            if must_meet.insert(block) {
+                pending.extend(cfg.successors(block).iter().copied().filter(is_below));
+            }
+        }
+        joins.retain(|&join| !must_meet.contains(join));
+        if joins.len() > MAX_JOINS {
+            add_dispatcher(func, joins);
+            has_switches = true;
+        }
+    }
+    if has_switches {
+        lower_switches(func, false);
+    }
+}
+
 /// The entries of the outermost cycle that has more than one.
 fn irreducible_entries(cfg: &Cfg, dominators: &Dominators) -> Option<Vec<Block>> {
     let first = *cfg.order().iter().find(|&&block| {
@@ -120,14 +159,9 @@ fn irreducible_entries(cfg: &Cfg, dominators: &Dominators) -> Option<Vec<Block>>
     };
     let (after, before) = (reach(Cfg::successors), reach(Cfg::predecessors));
     let is_inside = |&block: &Block| after.contains(block) && before.contains(block);
-    let inside = || after.iter().filter(is_inside);
-    let entries: Vec<_> =
-        inside().filter(|&block| !cfg.predecessors(block).iter().all(is_inside)).collect();
-    if entries.len() <= FEW_ENTRIES {
-        return Some(entries);
-    }
-    let joins_entries = |&block: &Block| dominators.parent(block).is_some_and(|it| !is_inside(&it));
-    Some(inside().filter(joins_entries).collect())
+    let is_entry =
+        |block: &Block| is_inside(block) && !cfg.predecessors(*block).iter().all(is_inside);
+    Some(after.iter().filter(is_entry).collect())
 }
 
 /// Sends every edge into one of the `entries` through a new block, which is told where to go on.

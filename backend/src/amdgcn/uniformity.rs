@@ -60,18 +60,22 @@ pub fn loop_exits(cfg: &Cfg, loops: &Loops, header: Block) -> impl Iterator<Item
     successors.copied().filter(move |&to| !loops.contains(header, to))
 }
 
+/// Whether it can matter which lanes run the block together.
+pub fn has_collective(func: &Function, block: Block) -> bool {
+    func.blocks[block].insts.iter().any(|&value| {
+        matches!(
+            func[value],
+            Inst::Barrier | Inst::Shuffle { .. } | Inst::Ballot { .. } | Inst::Call(_)
+        )
+    })
+}
+
 /// Lanes wait at each exit of a loop in a mask of its own, which the loop must carry. So where there
 /// are many, each runs at once, as far as it is a plain line of blocks that no other lane cares about.
 fn tails(func: &Function, cfg: &Cfg, loops: &Loops) -> Vec<Block> {
     let is_plain = |&block: &Block| {
-        let is_collective = |&value: &Value| {
-            matches!(
-                func[value],
-                Inst::Barrier | Inst::Shuffle { .. } | Inst::Ballot { .. } | Inst::Call(_)
-            )
-        };
         (cfg.predecessors(block).len(), cfg.successors(block).len()) == (1, 1)
-            && !func.blocks[block].insts.iter().any(is_collective)
+            && !has_collective(func, block)
     };
     let mut exits: SecondaryMap<Block, Vec<Block>> = SecondaryMap::new();
     for &block in cfg.order() {

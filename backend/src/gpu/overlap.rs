@@ -21,6 +21,8 @@ use rustc_hash::FxHashMap;
 const MAX_BODY: usize = 48;
 /// An iteration that loads more keeps the memory busy by itself.
 const MAX_BYTES: u32 = 32;
+/// With more, it has enough loads in flight, if they fill its share of registers.
+const FEW_ARRAYS: usize = 2;
 const MAX_ITERATIONS: u32 = 4;
 /// In blocks, from the test that enters a loop to the loop.
 const MAX_GUARD_DISTANCE: usize = 3;
@@ -148,11 +150,14 @@ impl CountedLoop {
                 && foreseen.contains(func[load].operands()[0])
                 && places.iter().enumerate().all(is_passed)
         };
-        let loads: Vec<_> =
-            places.iter().enumerate().filter(can_go_first).map(|it| it.1.0).collect();
+        let (loads, mut arrays): (Vec<_>, Vec<_>) =
+            places.iter().enumerate().filter(can_go_first).map(|(_, it)| (it.0, it.1.base)).unzip();
+        arrays.sort_unstable();
+        arrays.dedup();
         let bytes: u32 = loads.iter().map(|&load| func.ty(load).bytes().max(4)).sum();
         let iterations = match bytes_in_flight.checked_div(bytes)? {
             0 => return None,
+            1 if arrays.len() > FEW_ARRAYS => return None,
             _ if bytes > MAX_BYTES => return None,
             1..MAX_ITERATIONS => 2,
             _ => MAX_ITERATIONS,
