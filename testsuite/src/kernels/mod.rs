@@ -164,10 +164,14 @@ fn assemble_random(workspace: &Workspace, seed: u64) -> Outcome {
 
 fn run_arrays(workspace: &Workspace, seed: u64) -> Outcome {
     let expected = judge(workspace, arrays::kernel(seed).as_bytes())?;
-    let mut builds = Build::all("minicc", STRICT).filter(|build| build.level == "-O2");
-    builds.try_for_each(|build| {
-        build.compare(workspace, &expected).and_then(|()| build.assemble(workspace))
-    })
+    for build in Build::all("minicc", STRICT).filter(|build| build.level == "-O2") {
+        build.compare(workspace, &expected)?;
+        build.assemble(workspace)?;
+        // Its results have no judge, but it reaches other instructions.
+        Build { floats: FAST, ..build }.compile(workspace)?;
+        build.assemble(workspace)?;
+    }
+    Ok(())
 }
 
 /// Deletes in turn each `mnemonic` that a benchmark runs. A compiler must cover paths that this
