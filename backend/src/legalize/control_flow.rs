@@ -1,5 +1,6 @@
 //! Brings control flow into the form that instruction selection and register allocation expect.
 
+use minicc_mid::fold::evaluate;
 use minicc_mid::ir::*;
 use minicc_mid::ssa::{clear_unreachable_blocks, split_edge};
 use minicc_mid::table;
@@ -133,9 +134,15 @@ pub fn replace_params(
         for edge in terminator.edges.iter_mut().filter(|edge| is_changed[edge.to]) {
             for arg in std::mem::take(&mut edge.args) {
                 if func.ty(arg) == ty {
-                    let words = encode
-                        .iter()
-                        .map(|&op| func.append_op(block, op, Type::I32, &[arg], terminator.loc));
+                    let words = encode.iter().map(|&op| {
+                        match func
+                            .as_bits(arg)
+                            .and_then(|bits| evaluate(op, Type::I32, ty, &[bits]))
+                        {
+                            Some(bits) => func.bits(Type::I32, bits),
+                            None => func.append_op(block, op, Type::I32, &[arg], terminator.loc),
+                        }
+                    });
                     edge.args.extend(words);
                 } else {
                     edge.args.push(arg);
