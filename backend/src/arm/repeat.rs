@@ -22,9 +22,9 @@ pub fn run(func: &mut MFunction) {
         let is_plain = |&block: &Block| {
             let data = &func.blocks[block];
             let is_unique = |inst: &MInst| inst.has(CALLS) || inst.is(&TEXT) || inst.is(&ADDRESS);
-            (block == header || !loops.is_header(block))
-                && !(data.is_rare || data.stays_rolled || data.edges.len() > 2)
-                && !data.insts.iter().any(is_unique)
+            let is_inner_loop = block != header && loops.is_header(block);
+            let is_special = data.is_rare || data.stays_rolled || data.edges.len() > 2;
+            !(is_inner_loop || is_special || data.insts.iter().any(is_unique))
         };
         if body.len() < MAX_SIZE / 2 && body.iter().all(is_plain) {
             let size: usize = body.iter().map(|&block| func.blocks[block].insts.len() + 1).sum();
