@@ -9,6 +9,7 @@ use crate::{Placement, Settings, Target};
 use cranelift_entity::EntitySet;
 use minicc_mid::ir::*;
 use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
 use std::fmt::{self, Formatter, Write};
 
 /// Longer strings are broken into lines of this many bytes.
@@ -110,9 +111,10 @@ impl<'a> Elf<'a> {
                 symbol_name(&symbols[target].name)
             )?;
         }
-        let is_marked = |data: &SymbolData| data.linkage == Linkage::Weak || data.hidden;
-        for symbol in self.module.mentioned_symbols().iter() {
-            if !self.defined.contains(symbol) && is_marked(&symbols[symbol]) {
+        let mentioned = LazyCell::new(|| self.module.mentioned_symbols());
+        for (symbol, data) in symbols {
+            let is_marked = data.linkage == Linkage::Weak || data.hidden;
+            if is_marked && !self.defined.contains(symbol) && mentioned.contains(symbol) {
                 self.visibility(f, symbol)?;
             }
         }

@@ -11,6 +11,7 @@
 //! Names, types and both trees live in one arena, and are freed together. The stages recurse as deep
 //! as the source nests, up to stated limits, so call them on a thread with a large stack.
 
+mod arena;
 mod ast;
 mod describe;
 mod diagnostic;
@@ -38,7 +39,7 @@ pub use options::{
 };
 pub use source::{Origin, Position, SourceMap};
 
-use bumpalo::Bump;
+use arena::Arena;
 use diagnostic::Reporter;
 use minicc_mid::meter::measure;
 use preprocess::{Preprocessor, Vocabulary};
@@ -92,14 +93,14 @@ pub fn preprocess(
 fn run<T>(
     options: &Options,
     sources: &mut SourceMap,
-    stages: impl FnOnce(&Bump, &Reporter) -> Option<T>,
+    stages: impl FnOnce(&Arena, &Reporter) -> Option<T>,
 ) -> Outcome<T> {
     let report = Reporter::new(
         std::mem::take(sources),
         options.warnings.clone(),
         options.standard == Standard::C89,
     );
-    let product = stages(&Bump::new(), &report).filter(|_| !report.has_errors());
+    let product = stages(&Arena::new(), &report).filter(|_| !report.has_errors());
     let diagnostics = report.take();
     *sources = report.sources.into_inner();
     Outcome { product, diagnostics }

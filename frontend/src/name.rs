@@ -1,7 +1,7 @@
 //! Interned spellings. Every token has one, so comparing two is comparing two pointers, and a fact
 //! about names is a table indexed by their numbers.
 
-use bumpalo::Bump;
+use crate::arena::Arena;
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -56,14 +56,14 @@ impl fmt::Display for Name<'_> {
 }
 
 pub struct Names<'a> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     table: FxHashMap<&'a [u8], Name<'a>>,
     /// Most tokens are one byte long, and need no hashing.
     single_bytes: [Option<Name<'a>>; 256],
 }
 
 impl<'a> Names<'a> {
-    pub fn new(arena: &'a Bump) -> Self {
+    pub fn new(arena: &'a Arena) -> Self {
         let table = FxHashMap::with_capacity_and_hasher(3500, Default::default());
         Self { arena, table, single_bytes: [None; 256] }
     }
@@ -83,7 +83,7 @@ impl<'a> Names<'a> {
 
     #[inline(never)]
     fn insert(&mut self, bytes: &[u8]) -> Name<'a> {
-        let bytes = &*self.arena.alloc_slice_copy(bytes);
+        let bytes = self.arena.alloc_slice_copy(bytes);
         let name = Name(self.arena.alloc(Spelling { number: self.table.len() as u32, bytes }));
         self.table.insert(bytes, name);
         if let [byte] = bytes {

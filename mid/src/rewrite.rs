@@ -81,8 +81,9 @@ fn live_use_counts(func: &Function, order: &[Block]) -> SecondaryMap<Value, u32>
     for block in order.iter().rev().map(|&block| &func.blocks[block]) {
         block.terminator.for_each_operand(|operand| uses[operand] += 1);
         for &value in block.insts.iter().rev() {
-            if uses[value] > 0 || func.as_pure(value).is_none() {
-                func[value].operands().iter().for_each(|&operand| uses[operand] += 1);
+            let inst = &func[value];
+            if uses[value] > 0 || !matches!(inst, Inst::Pure { .. }) {
+                inst.operands().iter().for_each(|&operand| uses[operand] += 1);
             }
         }
     }
@@ -258,8 +259,8 @@ impl Rewriter<'_> {
     }
 
     fn fold(&self, pure: Pure, ty: Type) -> Option<u64> {
-        let mut bits = [0; 3];
-        for (bits, &operand) in bits.iter_mut().zip(pure.operands()) {
+        let mut bits = [self.func.as_bits(pure.args[0])?, 0, 0];
+        for (bits, &operand) in bits.iter_mut().zip(pure.operands()).skip(1) {
             *bits = self.func.as_bits(operand)?;
         }
         fold::evaluate(pure.op, ty, self.func.ty(pure.args[0]), &bits)

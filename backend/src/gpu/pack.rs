@@ -9,7 +9,7 @@ use super::Abilities;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Dominators, Loops};
 use minicc_mid::ir::*;
-use minicc_mid::ssa::{incoming_edges, retain_params};
+use minicc_mid::ssa::{Incoming, incoming_edges, retain_params};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -22,7 +22,7 @@ type Lanes = [Value; 2];
 struct Planner<'a> {
     func: &'a Function,
     loops: Loops,
-    incoming: SecondaryMap<Block, SmallVec<[(Block, u32); 2]>>,
+    incoming: Incoming,
     /// The block of each instruction and parameter, and its index among the block's values.
     site: SecondaryMap<Value, Option<(Block, u32)>>,
     uses: SecondaryMap<Value, u32>,

@@ -11,13 +11,13 @@ lalrpop_util::lalrpop_mod!(
     grammar
 );
 
+use crate::arena::Arena;
 use crate::ast::*;
 use crate::diagnostic::Reporter;
 use crate::name::{Mark, Name, Scoped};
 use crate::options::Options;
 use crate::preprocess::{Preprocessor, Vocabulary};
 use crate::token::{Kind, Token};
-use bumpalo::Bump;
 use feed::Feed;
 use lalrpop_util::ParseError;
 use minicc_mid::ir::Loc;
@@ -32,7 +32,7 @@ const MAX_ATTEMPTS: usize = 64;
 pub fn parse<'a>(
     path: &Path,
     text: Vec<u8>,
-    arena: &'a Bump,
+    arena: &'a Arena,
     options: &'a Options,
     report: &'a Reporter,
     vocabulary: Vocabulary,
@@ -60,7 +60,7 @@ pub fn parse<'a>(
 }
 
 pub struct Context<'a> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     report: &'a Reporter,
     feed: RefCell<Feed<'a>>,
     is_type: RefCell<Scoped<'a, bool>>,

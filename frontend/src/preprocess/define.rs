@@ -91,7 +91,7 @@ impl<'a> Macro<'a> {
 impl<'a> Preprocessor<'a> {
     pub(super) fn define(&mut self, name: Token<'a>, rest: &[Token<'a>]) {
         let defined = match self.read_definition(name, rest) {
-            Ok(defined) => &*self.arena.alloc(defined),
+            Ok(defined) => self.arena.alloc(defined),
             Err((loc, message)) => return self.report.error(loc, message),
         };
         if let Some(old) =

@@ -45,6 +45,14 @@ impl Lexer {
     /// Passes over the rest of a line, and all that comes before the next line that starts with `#`.
     pub fn skip_to_directive(&mut self) {
         loop {
+            // Only a comment can hide the end of a line, so the rest of one with no slash needs no lexing.
+            let rest = &self.text.logical()[self.offset..];
+            if !self.at_line_start
+                && let Some(end) =
+                    memchr::memchr3(b'\n', b'\r', b'/', rest).filter(|&at| rest[at] != b'/')
+            {
+                self.offset += end;
+            }
             let (kind, span) = scan(self.text.logical(), self.offset);
             let is_directive = kind == Kind::Hash && self.at_line_start;
             if is_directive || matches!(kind, Kind::End | Kind::UnterminatedComment) {

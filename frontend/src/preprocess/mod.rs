@@ -12,17 +12,17 @@ pub mod lexer;
 mod listing;
 mod predefined;
 
+use crate::arena::Arena;
 use crate::diagnostic::{Reporter, Warnings};
 use crate::name::{Name, NameMap, Names};
 use crate::options::Options;
 use crate::token::{Flags, Kind, Token};
-use bumpalo::Bump;
 use define::Macro;
 use include::{Includes, OpenFile};
 use minicc_mid::ir::Loc;
 
 pub struct Preprocessor<'a> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     options: &'a Options,
     report: &'a Reporter,
     vocabulary: Vocabulary,
@@ -55,7 +55,7 @@ pub struct Vocabulary {
 impl<'a> Preprocessor<'a> {
     /// Starts on the prelude: the predefined macros, and the declarations outside file scope.
     pub fn new(
-        arena: &'a Bump,
+        arena: &'a Arena,
         options: &'a Options,
         report: &'a Reporter,
         vocabulary: Vocabulary,

@@ -31,7 +31,7 @@ impl<'a> Sema<'a> {
         let (defined_at, first_use, guards) =
             (Cell::new(None), Cell::new(None), Cell::new(self.guards()));
         let label =
-            &*self.arena.alloc(Label { id: self.new_id(), name, defined_at, first_use, guards });
+            self.arena.alloc(Label { id: self.new_id(), name, defined_at, first_use, guards });
         self.function
             .iter_mut()
             .filter(|_| name.is_some())

@@ -33,6 +33,7 @@ mod tag;
 pub use attribute::has_attribute;
 pub use builtin::has_builtin;
 
+use crate::arena::Arena;
 use crate::ast::{self, FloatMode};
 use crate::diagnostic::{Reporter, Warning};
 use crate::literal;
@@ -41,7 +42,6 @@ use crate::options::{DebugLevel, Options, Platform};
 use crate::outline::Outline;
 use crate::tree::{Details, Expr, Object, Program, Stmt};
 use crate::types::{Type, Types};
-use bumpalo::Bump;
 use minicc_mid::ir::Loc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
@@ -85,7 +85,7 @@ enum Level {
 }
 
 struct Sema<'a> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     options: &'a Options,
     report: &'a Reporter,
     types: Types<'a>,
@@ -124,7 +124,7 @@ struct Sema<'a> {
 /// Gives a program unless there is an error.
 pub fn analyze<'a>(
     unit: ast::Unit<'a>,
-    arena: &'a Bump,
+    arena: &'a Arena,
     options: &'a Options,
     report: &'a Reporter,
 ) -> Option<Program<'a>> {

@@ -3,10 +3,10 @@
 mod display;
 pub mod record;
 
+use crate::arena::Arena;
 use crate::name::Name;
 use crate::options::Options;
 use crate::tree::Object;
-use bumpalo::Bump;
 use minicc_mid::ir::{self, Align};
 use record::Record;
 use std::cell::OnceCell;
@@ -359,7 +359,7 @@ pub fn integer_of_size(bytes: u64) -> ir::Type {
 
 /// Makes types, with the target's sizes.
 pub struct Types<'a> {
-    arena: &'a Bump,
+    arena: &'a Arena,
     pointer_size: u64,
     /// By rank, and then by whether they are signed.
     integers: [[Type<'a>; 2]; 7],
@@ -374,7 +374,7 @@ pub struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub fn new(arena: &'a Bump, options: &Options) -> Self {
+    pub fn new(arena: &'a Arena, options: &Options) -> Self {
         use {Floating::*, Rank::*};
         let pointer_size = options.platform.pointer().bytes().into();
         let basic = |kind, size: Option<u64>| {

@@ -38,7 +38,7 @@ pub struct Aliases<'a> {
     pub globals: &'a Globals<'a>,
     /// A value that has none here is its own.
     origins: SecondaryMap<Value, Option<Value>>,
-    escaped: EntitySet<Value>,
+    escaped: SecondaryMap<Value, bool>,
 }
 
 impl<'a> Globals<'a> {
@@ -66,8 +66,11 @@ impl Region {
 
 impl<'a> Aliases<'a> {
     pub fn new(func: &Function, cfg: &Cfg, globals: &'a Globals<'a>) -> Self {
-        let mut this =
-            Self { globals, origins: table(func.value_count()), escaped: EntitySet::new() };
+        let mut this = Self {
+            globals,
+            origins: table(func.value_count()),
+            escaped: table(func.value_count()),
+        };
         if !(0..MAX_ROUNDS).any(|_| this.follow_addresses(func, cfg)) {
             let params = func.blocks.values().flat_map(|block| &block.params);
             params.for_each(|&param| this.origins[param] = Some(param));
@@ -114,13 +117,15 @@ impl<'a> Aliases<'a> {
                     _ => 0,
                 };
                 for &operand in &func[value].operands()[only_followed..] {
-                    self.escaped.insert(self.origin(operand));
+                    let origin = self.origin(operand);
+                    self.escaped[origin] = true;
                 }
             }
             for edge in &block.terminator.edges {
                 for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
                     if self.origin(param) != self.origin(arg) {
-                        self.escaped.insert(self.origin(arg));
+                        let origin = self.origin(arg);
+                        self.escaped[origin] = true;
                     }
                 }
             }
@@ -160,7 +165,7 @@ impl<'a> Aliases<'a> {
 
     /// Whether the region lies in a slot that only addresses which can be followed to it reach.
     pub fn is_private(&self, func: &Function, region: Region) -> bool {
-        matches!(func[region.origin], Inst::Slot(_)) && !self.escaped.contains(region.origin)
+        matches!(func[region.origin], Inst::Slot(_)) && !self.escaped[region.origin]
     }
 
     /// Whether no call, and no other thread, can change the region.
@@ -179,7 +184,7 @@ impl<'a> Aliases<'a> {
         };
         let excludes = |own, other| {
             let is_exclusive = matches!(func[own], Inst::Slot(_)) || func.restricted.contains(&own);
-            is_exclusive && (!self.escaped.contains(own) || is_root(func, other))
+            is_exclusive && (!self.escaped[own] || is_root(func, other))
         };
         left == right
             || !(excludes(left, right)

@@ -130,9 +130,16 @@ impl Search {
     }
 
     /// Of `start` and those of its ancestors that are later than `limit`, the one with the earliest
-    /// semidominator. It shortens the path, so that none is walked twice.
-    #[inline]
+    /// semidominator. The path is shortened, so that none is walked twice.
+    #[inline(always)]
     fn best_below(&mut self, start: usize, limit: usize) -> usize {
+        if self.vertices[start].ancestor > limit {
+            self.shorten(start, limit);
+        }
+        self.vertices[start].best
+    }
+
+    fn shorten(&mut self, start: usize, limit: usize) {
         let mut top = start;
         while self.vertices[top].ancestor > limit {
             self.path.push(top);
@@ -146,7 +153,6 @@ impl Search {
             (vertex.ancestor, vertex.best, top) =
                 (ancestor, if is_better { best } else { own }, below);
         }
-        self.vertices[start].best
     }
 }
 

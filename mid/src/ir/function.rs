@@ -4,8 +4,8 @@
 //! to replace a value it makes that value an alias, and resolves all aliases once at its end.
 
 use super::{
-    Access, Align, Block, FastMath, GridQuery, Holds, Inst, Journal, Loc, Op, Pure, Signature,
-    Slot, Symbol, Terminator, Type, Value,
+    Access, Align, Block, Exit, FastMath, GridQuery, Holds, Inst, Journal, Loc, Op, Pure,
+    Signature, Slot, Symbol, Terminator, Type, Value,
 };
 use crate::table;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -382,8 +382,13 @@ impl Function {
 
     /// Points the operands of a block's terminator past aliases.
     pub fn resolve_terminator(&mut self, block: Block) {
-        let operands = self.blocks[block].terminator.operands_mut();
-        operands.for_each(|operand| *operand = shorten(&mut self.insts, *operand));
+        let Terminator { kind, edges, .. } = &mut self.blocks[block].terminator;
+        if let Exit::Branch(own) | Exit::Switch(own, _) | Exit::Return(Some(own)) = kind {
+            *own = shorten(&mut self.insts, *own);
+        }
+        for edge in edges {
+            edge.args.iter_mut().for_each(|arg| *arg = shorten(&mut self.insts, *arg));
+        }
     }
 
     /// Points all operands past aliases, and takes the aliases out of the instruction lists.
@@ -411,9 +416,19 @@ impl Function {
         in_bodies.chain(self.blocks.values().flat_map(|block| block.terminator.operands()))
     }
 
+    /// The same in another order, and twice as fast.
+    pub fn for_each_use(&self, mut visit: impl FnMut(Value)) {
+        for block in self.blocks.values() {
+            for &value in &block.insts {
+                self[value].operands().iter().for_each(|&operand| visit(operand));
+            }
+            block.terminator.for_each_operand(&mut visit);
+        }
+    }
+
     pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
         let mut counts = table(self.value_count());
-        self.uses().for_each(|value| counts[value] += 1);
+        self.for_each_use(|value| counts[value] += 1);
         counts
     }
 

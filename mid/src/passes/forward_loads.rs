@@ -42,17 +42,21 @@ pub fn run(func: &mut Function, globals: &Globals) {
     let aliases = Aliases::new(func, &cfg, globals);
     let mut forwarder =
         Forwarder { cfg: &cfg, at_end: table(func.blocks.len()), params: FxHashMap::default() };
+    let mut changed = false;
     for &block in cfg.order() {
         let mut known = forwarder.on_entry(block);
         for index in 0..func.blocks[block].insts.len() {
             let value = func.blocks[block].insts[index];
-            func.resolve_operands(value);
+            if changed {
+                func.resolve_operands(value);
+            }
             if func[value].has_effect() {
                 known.retain(|fact| !aliases.may_change(func, value, fact.0.0));
             }
             let Some((region, contents)) = aliases.accessed(func, value) else { continue };
             let cell = (region, func.ty(contents));
             if contents == value && forwarder.forward(func, globals, &known, value, cell) {
+                changed = true;
                 continue;
             }
             known.push((cell, Contents::Value(contents)));
@@ -62,7 +66,9 @@ pub fn run(func: &mut Function, globals: &Globals) {
         }
         forwarder.at_end[block] = known;
     }
-    func.resolve_aliases();
+    if changed {
+        func.resolve_aliases();
+    }
 }
 
 impl Forwarder<'_> {

@@ -62,7 +62,7 @@ impl Survey {
             members: SecondaryMap::new(),
             copies: Vec::new(),
         };
-        func.uses().for_each(|value| {
+        func.for_each_use(|value| {
             if let Inst::Slot(slot) = func[value]
                 && survey.places[value].is_none()
             {

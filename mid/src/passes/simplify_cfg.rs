@@ -27,9 +27,11 @@ pub fn run(func: &mut Function, is_cheap: IsCheap) {
             cfg = Cfg::of(func);
         }
         clear_blocks_outside(func, &cfg);
+        let params = count_params(func);
         let merged = merge_blocks(func, &cfg, is_cheap);
         let narrowed = remove_redundant_params(func);
-        if merged && !narrowed {
+        // The parameters of merged blocks have become aliases.
+        if merged && !narrowed && count_params(func) < params {
             func.resolve_aliases();
         }
         if !(shortened || merged || narrowed) {
@@ -37,6 +39,10 @@ pub fn run(func: &mut Function, is_cheap: IsCheap) {
         }
     }
     func.remove_unentered_blocks();
+}
+
+fn count_params(func: &Function) -> usize {
+    func.blocks.values().map(|block| block.params.len()).sum()
 }
 
 fn shorten_edges(func: &mut Function, cfg: &Cfg) -> bool {

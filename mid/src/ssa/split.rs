@@ -50,7 +50,7 @@ pub fn add_preheaders(func: &mut Function) -> Option<(Cfg, Dominators)> {
             }
             _ if entries.len() < cfg.predecessors(header).len() => {
                 let mut edges =
-                    incoming.get_or_insert_with(|| incoming_edges(func))[header].clone();
+                    incoming.get_or_insert_with(|| incoming_edges(func))[header].to_vec();
                 edges.retain(|edge| is_entry(edge.0));
                 funnel(func, header, &edges);
             }
