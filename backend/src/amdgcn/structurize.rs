@@ -12,6 +12,8 @@ use minicc_mid::ssa::{clear_unreachable_blocks, funnel, incoming_edges, remove_r
 
 /// Lanes may wait at all the joins that one block dominates at once, each in a mask of its own.
 const MAX_JOINS: usize = 48;
+/// In a function that has more somewhere, the smaller groups would add up too.
+const FEW_JOINS: usize = 6;
 
 pub fn run(func: &mut Function) {
     // A truth value is a mask in scalar registers, which lanes that come at different times would
@@ -118,8 +120,10 @@ fn dispatch_crowded_joins(func: &mut Function) {
             joins[parent].push(block);
         }
     }
-    let mut has_switches = false;
-    for (parent, joins) in joins.iter_mut().filter(|it| it.1.len() > MAX_JOINS) {
+    if joins.values().all(|joins| joins.len() <= MAX_JOINS) {
+        return;
+    }
+    for (parent, joins) in joins.iter_mut().filter(|it| it.1.len() > FEW_JOINS) {
         let is_below = |block: &Block| *block != parent && dominators.dominates(parent, *block);
         let mut pending: Vec<_> = cfg.order().iter().copied().filter(is_below).collect();
         pending.retain(|&block| has_collective(func, block));
@@ -130,14 +134,11 @@ fn dispatch_crowded_joins(func: &mut Function) {
             }
         }
         joins.retain(|&join| !must_meet.contains(join));
-        if joins.len() > MAX_JOINS {
+        if joins.len() > FEW_JOINS {
             add_dispatcher(func, joins);
-            has_switches = true;
         }
     }
-    if has_switches {
-        lower_switches(func, false);
-    }
+    lower_switches(func, false);
 }
 
 /// The entries of the outermost cycle that has more than one.
