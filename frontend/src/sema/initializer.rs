@@ -7,7 +7,9 @@ use super::convert::Purpose;
 use super::{Checked, Level, Reported, Sema, Typed};
 use crate::ast::{self, Designator};
 use crate::diagnostic::Warning;
-use crate::tree::{Definition, Entry, ExprKind, Initializer, Object, Storage, Traits};
+use crate::tree::{
+    Datum, Definition, Entry, ExprKind, Image, Initializer, Object, Storage, Traits,
+};
 use crate::types::record::BitField;
 use crate::types::{Kind, Length, Qualifiers, Type};
 use rustc_hash::FxHashMap;
@@ -17,6 +19,8 @@ use smallvec::{SmallVec, smallvec};
 const MAX_RANGE_ENTRIES: u64 = 1 << 22;
 /// Above this many constants, copying a template is shorter than storing each.
 const MAX_STORED_CONSTANTS: usize = 16;
+/// A list of this many numbers may be a file, as `xxd -i` writes one, and is worth a short cut.
+const MIN_EMBEDDED: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct Subobject<'a> {
@@ -102,6 +106,19 @@ impl<'a> Flattened<'a> {
 
 fn has_subobjects(ty: Type) -> bool {
     matches!(ty.kind(), Kind::Record(_) | Kind::Array(..) | Kind::Vector(..))
+}
+
+/// The value of a decimal or hexadecimal number that has no suffix and no designator.
+fn plain_number(element: &ast::Element) -> Option<u32> {
+    let (None, ast::Initializer::Single(value)) = (element.designators, element.initializer) else {
+        return None;
+    };
+    let ast::ExprKind::Number(number) = value.kind else { return None };
+    match number.bytes() {
+        [b'0', b'x' | b'X', ..] => u32::from_str_radix(&number.text()[2..], 16).ok(),
+        [b'0', _, ..] => None,
+        _ => number.text().parse().ok(),
+    }
 }
 
 /// Whether `value` is a string literal that can fill an array of this type (C17 6.7.9p14).
@@ -283,6 +300,10 @@ impl<'a> Sema<'a> {
             return self.braced_scalar(whole, elements, flat);
         }
         flat.clear(whole);
+        if let Some(data) = self.embedded_data(whole, elements) {
+            flat.push(whole, data);
+            return Ok(elements.len() as u64);
+        }
         let mut cursors: SmallVec<[Cursor; 4]> = smallvec![Cursor { within: whole, index: 0 }];
         let (mut count, mut result) = (0, Ok(()));
         for (position, element) in elements.iter().enumerate() {
@@ -328,6 +349,32 @@ impl<'a> Sema<'a> {
             }
         }
         result.map(|()| count)
+    }
+
+    /// Turns a long list of plain numbers, which all fit, into an array with no node for each.
+    fn embedded_data(
+        &mut self,
+        whole: Subobject<'a>,
+        elements: &[ast::Element<'a>],
+    ) -> Option<Typed<'a>> {
+        if elements.len() < MIN_EMBEDDED || !whole.ty.is_array() {
+            return None;
+        }
+        let count = elements.len() as u64;
+        let last = Cursor { within: whole, index: count - 1 }.subobject();
+        let unit = last.filter(|it| it.ty.is_integer() && !it.ty.is_bool())?.ty.bytes();
+        let mut bytes = Vec::new();
+        for element in elements {
+            let number = plain_number(element).filter(|&it| unit >= 4 || it >> (8 * unit) == 0)?;
+            bytes.extend_from_slice(&u128::from(number).to_le_bytes()[..unit as usize]);
+        }
+        let ty = self.types.array(self.types.sized(unit, false), Length::Fixed(count));
+        let contents = self.list(&[(0, Datum::Bytes(self.list(&bytes)))]);
+        let template = self.new_object(None, ty.with(Qualifiers::CONST), Storage::Private);
+        template
+            .definition
+            .set(Definition::Data(self.arena.alloc(Image { size: count * unit, contents })));
+        Some(self.load(self.place_of(template)))
     }
 
     fn braced_scalar(
