@@ -19,6 +19,7 @@ pub mod inputs;
 mod opcodes;
 
 pub mod peephole;
+mod queues;
 pub mod schedule;
 pub mod select;
 pub mod structurize;

@@ -6,10 +6,10 @@
 //! waiting. Lanes may reach a block where they wait by different edges, so its parameters are vector
 //! values; and they may leave a loop in different iterations, so outside it all its values are.
 
+use super::queues::{Queue, Queues};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Dominators, Loops};
 use minicc_mid::ir::*;
-use smallvec::SmallVec;
 
 /// Real kernels settle in three or four. After this many, all control flow is taken to diverge.
 const MAX_ROUNDS: usize = 16;
@@ -103,10 +103,9 @@ pub struct Uniformity {
     pub divergent_loops: EntitySet<Block>,
     /// The innermost such loop around each value's definition.
     home_loop: SecondaryMap<Value, Option<Block>>,
+    queues: Queues,
     changed: bool,
 }
-
-type Waiting = SmallVec<[Block; 4]>;
 
 impl Uniformity {
     pub fn new(func: &Function) -> Self {
@@ -117,7 +116,7 @@ impl Uniformity {
             in_loop.extend(tails.iter().copied());
             tails
         });
-        let (vector, waited, divergent_loops, home_loop) = Default::default();
+        let (vector, waited, divergent_loops, home_loop, queues) = Default::default();
         let mut this = Self {
             order,
             tails: in_loop,
@@ -125,6 +124,7 @@ impl Uniformity {
             waited,
             divergent_loops,
             home_loop,
+            queues,
             changed: true,
         };
         if func.kernel.is_none() {
@@ -198,18 +198,17 @@ impl Uniformity {
         func: &Function,
         cfg: &Cfg,
         block: Block,
-        waiting_at: &mut SecondaryMap<Block, Waiting>,
+        waiting_at: &mut SecondaryMap<Block, Queue>,
     ) {
-        let mut waiting = std::mem::take(&mut waiting_at[block]);
+        let mut waiting = waiting_at[block];
         if self.divergent_loops.contains(block) {
-            waiting.extend(loop_exits(cfg, &self.order.loops, block));
-            waiting.sort_unstable();
-            waiting.dedup();
-            self.waited.extend(waiting.iter().copied());
+            let exits = || loop_exits(cfg, &self.order.loops, block);
+            waiting = self.queues.with(waiting, exits().map(|exit| self.order.position[exit]));
+            self.waited.extend(exits());
         }
         if self.waited.contains(block) {
             // It may turn out that no lane wants to enter.
-            self.advance(block, &waiting, &[], waiting_at);
+            self.advance(block, waiting, &[], waiting_at);
         }
         let successors = cfg.successors(block);
         if successors.len() > 1
@@ -220,12 +219,12 @@ impl Uniformity {
                 .is_some_and(|it| self.is_vector_in(it, block))
         {
             self.waited.extend(successors.iter().copied());
-            self.advance(block, &waiting, successors, waiting_at);
+            self.advance(block, waiting, successors, waiting_at);
         } else {
             let position = self.order.position[block];
             for &to in successors {
                 if self.order.position[to] > position {
-                    self.advance(block, &waiting, &[to], waiting_at);
+                    self.advance(block, waiting, &[to], waiting_at);
                 }
             }
         }
@@ -235,18 +234,15 @@ impl Uniformity {
     fn advance(
         &mut self,
         from: Block,
-        waiting: &[Block],
+        waiting: Queue,
         entered: &[Block],
-        waiting_at: &mut SecondaryMap<Block, Waiting>,
+        waiting_at: &mut SecondaryMap<Block, Queue>,
     ) {
-        let all = || waiting.iter().chain(entered).copied();
-        let Some(next) = all().min_by_key(|&block| self.order.position[block]) else { return };
-        for later in all().filter(|&block| block != next) {
-            self.waited.insert(later);
-            waiting_at[next].push(later);
-        }
-        waiting_at[next].sort_unstable();
-        waiting_at[next].dedup();
+        let all = self.queues.with(waiting, entered.iter().map(|&to| self.order.position[to]));
+        let Some((first, later)) = self.queues.split(all) else { return };
+        let next = self.order.blocks[first as usize];
+        self.waited.extend(entered.iter().copied().filter(|&to| to != next));
+        waiting_at[next] = self.queues.union(waiting_at[next], later);
         for header in entered.iter().flat_map(|&to| self.order.loops.left_by(from, to)) {
             if self.order.loops.contains(header, next) {
                 self.changed |= self.divergent_loops.insert(header);
