@@ -4,65 +4,18 @@
 //! of `w` bits, provided that `m * d` exceeds `2^(w+s)` by at most `2^s`.
 
 use crate::Target;
-use minicc_mid::appender::Appender;
+
 use minicc_mid::ir::*;
-use minicc_mid::passes::propagate::Facts;
+
 use minicc_mid::rewrite::{Rewriter, Step, rewrite};
 
 pub fn run(func: &mut Function, target: Target) {
-    divide_small_numbers(func);
     if func
         .instructions()
         .any(|value| func.as_pure(value).is_some_and(|pure| divisor(func, pure, target).is_some()))
     {
         rewrite(func, &ByConstant(target));
     }
-}
-
-/// Where the dividend is known to be small, the product with the reciprocal fits in a word.
-fn divide_small_numbers(func: &mut Function) {
-    let by_constant = |func: &Function, value| {
-        let Pure { op, args: [dividend, divisor, _], .. } = func.as_pure(value)?;
-        let is_division =
-            matches!(op, Op::UDiv | Op::SDiv | Op::URem | Op::SRem) && func.ty(value) == Type::I32;
-        Some((
-            dividend,
-            is_division.then(|| func.as_bits(divisor))?.filter(|it| (1..1 << 16).contains(it))?,
-        ))
-    };
-    let has_any = func.instructions().any(|value| by_constant(func, value).is_some());
-    let Some(facts) = has_any.then(|| Facts::of(func)).flatten() else { return };
-    for block in func.blocks.keys() {
-        for value in func.take_instructions(block) {
-            if let Some((dividend, divisor)) = by_constant(func, value)
-                && let Some((factor, shift)) =
-                    short_reciprocal(divisor, facts.possible_ones(func, dividend))
-            {
-                let mut code = Appender { loc: func.loc(value), func, block };
-                let product = code.with(Op::IMul, dividend, factor as i64);
-                let (op, args) = match code.func.as_pure(value).map(|pure| pure.op) {
-                    Some(Op::UDiv | Op::SDiv) => {
-                        (Op::LShr, [product, code.func.bits(Type::I32, shift as u64)])
-                    }
-                    _ => {
-                        let quotient = code.with(Op::LShr, product, shift);
-                        (Op::ISub, [dividend, code.with(Op::IMul, quotient, divisor as i64)])
-                    }
-                };
-                func[value] = Pure::new(op, FastMath::empty(), &args).into();
-            }
-            func.blocks[block].insts.push(value);
-        }
-    }
-}
-
-/// A factor and a shift that divide every number up to `most`, with a product that fits in a word.
-fn short_reciprocal(divisor: u64, most: u64) -> Option<(u64, i64)> {
-    let candidates = (0..32).filter(|_| (1..1 << 16).contains(&most));
-    let is_close =
-        |&(factor, shift): &(u64, i64)| (factor * divisor - (1 << shift)) * most < 1 << shift;
-    let closest = candidates.map(|shift| ((1u64 << shift).div_ceil(divisor), shift)).find(is_close);
-    closest.filter(|&(factor, _)| factor * most < 1 << 32)
 }
 
 /// A Cortex-M3 divides a word about as fast as it makes a long product.

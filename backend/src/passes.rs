@@ -96,6 +96,11 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
     pass("gather-coordinates", OptimizingGpu, Each(|func, _| gpu::coordinates::run(func))),
     pass("merge-tests", OptimizingArm, Each(|func, _| merge_tests::run(func))),
     FORWARD_LOADS, // Before a loop's test is copied, its loads dominate the body.
+    pass(
+        "use-ranges",
+        Optimizing,
+        Each(|func, settings| use_ranges::run(func, settings.level == Level::O2)),
+    ),
     pass("rotate", Optimizing, Each(rotate_loops)),
     SIMPLIFY,
     pass("decide-comparisons", Optimizing, Each(|func, _| decide_comparisons::run(func))),

@@ -103,5 +103,12 @@ pub fn register_file(func: &MFunction, chip: &Chip, bank: Bank) -> RegisterFile 
             VECTOR_SCRATCH,
         ),
     };
-    RegisterFile { bank, allocatable, call_clobbers: allocatable, scratch }
+    RegisterFile {
+        bank,
+        allocatable,
+        call_clobbers: allocatable,
+        scratch,
+        short: Default::default(),
+        kept_operand: |_| None,
+    }
 }

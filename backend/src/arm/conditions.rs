@@ -19,6 +19,14 @@ fn accumulating(op: Op) -> Option<&'static Opcode> {
     }
 }
 
+/// What the result of a conditional instruction is when its condition fails.
+pub fn kept_operand(inst: &MInst) -> Option<&RegOperand> {
+    match &inst.operands[..] {
+        [_, Operand::Name(_), Operand::Name(_), Operand::Reg(otherwise), ..] => Some(otherwise),
+        _ => None,
+    }
+}
+
 /// An instruction that sets the flags, and the condition under which its truth value is true.
 struct Comparison {
     opcode: &'static Opcode,

@@ -22,6 +22,7 @@ pub mod peephole;
 pub mod prepare;
 mod register_names;
 pub mod repeat;
+mod saturation;
 pub mod select;
 pub mod soft_float;
 mod unwind;
@@ -86,5 +87,12 @@ pub fn register_file(func: &MFunction) -> RegisterFile {
         allocatable.remove(FP);
     }
     let call_clobbers = (0..ARGUMENT_REGISTERS).chain([IP, LR]).collect();
-    RegisterFile { bank: Bank::Scalar, allocatable, call_clobbers, scratch: IP }
+    RegisterFile {
+        bank: Bank::Scalar,
+        allocatable,
+        call_clobbers,
+        scratch: IP,
+        short: (0..8).collect(),
+        kept_operand: conditions::kept_operand,
+    }
 }

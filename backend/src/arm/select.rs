@@ -331,6 +331,12 @@ impl Arm<'_> {
                     self.define_from(value, if from == Type::I8 { &SXTB } else { &SXTH }, &[a])
                 }
             },
+            Op::Select
+                if let Some((opcode, bits, operand)) = super::saturation::of(self.func, value) =>
+            {
+                let operand = self.read(operand);
+                self.define(value, opcode, [immediate(bits), operand]);
+            }
             Op::Select => self.select(value, a, b, c),
             _ if op.gives_truth() => {
                 self.conditionally(value, value, false, &MOV, &[immediate(0), immediate(1)])

@@ -67,6 +67,19 @@ impl Affinities {
                 word += operand.class.width;
             }
         }
+        for inst in func.blocks.values().flat_map(|block| block.insts.iter().rev()) {
+            if let Some(kept) = (file.kept_operand)(inst).filter(|it| it.is_last)
+                && let Some(kept) = file.vreg(kept).filter(is_variable)
+                && let Some(result) = inst.defs().find_map(|def| file.vreg(def))
+                && this.receiver[kept].is_none()
+            {
+                this.receiver[kept] = this.receiver[result];
+                let (from, to) = (this.find(kept), this.find(result));
+                if from != to {
+                    this.leader[from] = Some(to);
+                }
+            }
+        }
         for inst in func.instructions() {
             let tied = inst.uses().filter(|it| it.is_tied).filter_map(|it| file.vreg(it));
             for (tied, result) in tied.zip(inst.defs().filter_map(|def| file.vreg(def))) {

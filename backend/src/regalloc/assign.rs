@@ -12,6 +12,9 @@ use minicc_mid::ir::{Block, Loc};
 use minicc_mid::table;
 use smallvec::SmallVec;
 
+/// Values that only pass through a loop give way to this many of its constants.
+const MAX_FAVOURED_CONSTANTS: i32 = 4;
+
 struct Walk<'a> {
     file: &'a RegisterFile,
     cfg: &'a Cfg,
@@ -168,8 +171,17 @@ impl Walk<'_> {
     /// Gives the number of registers that are then to spare, or missing.
     fn make_room_for_loop(&mut self, header: Block) -> i32 {
         let mut excess = self.liveness.pressure[header] as i32 - self.file.allocatable.len() as i32;
-        excess += self.keep_constants(header, -excess);
-        if excess > 0 {
+        let live = self.liveness.live_in[header].iter();
+        let own = live
+            .filter(|&&it| self.state.is_constant(it) && self.liveness.is_used_in_loop(it, header))
+            .count() as i32;
+        excess += self.keep_constants(header, -excess - own);
+        let wanted = if self.file.bank == Bank::Scalar {
+            own.min(MAX_FAVOURED_CONSTANTS)
+        } else {
+            0
+        };
+        if excess + wanted > 0 {
             let live = self.liveness.live_in[header]
                 .iter()
                 .copied()
@@ -180,7 +192,7 @@ impl Walk<'_> {
                 (self.state.home(vreg).is_some(), !self.state.remoteness(vreg))
             });
             for vreg in passing {
-                if excess > 0 {
+                if excess + wanted > 0 {
                     self.state.release(vreg);
                     excess -= i32::from(self.state.width(vreg));
                 }
@@ -192,12 +204,10 @@ impl Walk<'_> {
     /// An inner loop with room for them leaves the outer one its constants. Gives how many are kept.
     fn keep_constants(&mut self, header: Block, room: i32) -> i32 {
         let is_used = |vreg| self.liveness.is_used_in_loop(vreg, header);
-        let live = self.liveness.live_in[header].iter();
-        let own = live.filter(|&&vreg| self.state.is_constant(vreg) && is_used(vreg)).count();
         // More vector registers would cost a GPU more than making a constant again does.
         let is_inner =
             self.liveness.loops.around(header).nth(1).is_some() && self.file.bank == Bank::Scalar;
-        let (most, mut kept) = (if is_inner { room - own as i32 - 1 } else { 0 }, 0);
+        let (most, mut kept) = (if is_inner { room - 1 } else { 0 }, 0);
         for (vreg, _) in self.state.snapshot() {
             if self.state.is_constant(vreg) {
                 if kept < most && !is_used(vreg) { kept += 1 } else { self.state.release(vreg) }
@@ -227,10 +237,13 @@ impl Walk<'_> {
         let mut wanted: Vec<_> =
             self.liveness.live_in[header].iter().copied().filter(absent).collect();
         wanted.sort_by_key(|&vreg| (self.state.is_constant(vreg), !self.liveness.use_count(vreg)));
+        let is_crowded = self.liveness.pressure[header] as usize + wanted.len() > self.file.short.len();
         for vreg in wanted {
             room -= i32::from(self.state.is_constant(vreg));
             if room >= 0 {
-                self.state.try_place(vreg, None, clobbered);
+                let aside = is_crowded
+                    .then(|| self.state.find_free(vreg, None, clobbered | self.file.short));
+                self.state.try_place(vreg, aside.flatten(), clobbered);
             }
         }
     }

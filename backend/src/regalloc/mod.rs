@@ -19,7 +19,7 @@ mod tests;
 
 pub use parallel_copy::order_moves;
 
-use crate::machine::{Bank, MFunction, RegOperand, RegSet, VReg};
+use crate::machine::{Bank, MFunction, MInst, RegOperand, RegSet, VReg};
 use minicc_mid::ir::Error;
 
 /// The registers of one bank, as one function may use them.
@@ -31,6 +31,10 @@ pub struct RegisterFile {
     pub call_clobbers: RegSet,
     /// Carries a word during a parallel copy. If it is allocatable and in use, another is found.
     pub scratch: u8,
+    /// Those that short encodings can name. A crowded loop keeps its constants in the others.
+    pub short: RegSet,
+    /// For a conditional instruction, what its result is otherwise. Sharing a register saves a copy.
+    pub kept_operand: fn(&MInst) -> Option<&RegOperand>,
 }
 
 impl RegisterFile {

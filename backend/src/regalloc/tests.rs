@@ -16,6 +16,8 @@ const PAIR: Class = Class { bank: Bank::Scalar, width: 2 };
 
 fn file(registers: u8) -> RegisterFile {
     RegisterFile {
+        short: (0..2).collect(),
+        kept_operand: |inst| inst.uses().next(),
         bank: Bank::Scalar,
         allocatable: (0..registers).into(),
         call_clobbers: (0..3).into(),

@@ -66,7 +66,7 @@ pub fn ones_from_operands(func: &Function, value: Value, ones_of: impl Fn(Value)
 }
 
 /// The bits that a number no larger than `limit` may have.
-fn up_to(limit: u64) -> u64 {
+pub(super) fn up_to(limit: u64) -> u64 {
     u64::MAX.unbounded_shr(limit.leading_zeros())
 }
 

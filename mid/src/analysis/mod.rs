@@ -7,6 +7,7 @@ mod dominators;
 mod float_facts;
 mod known_bits;
 mod loops;
+mod ranges;
 mod rarity;
 mod relations;
 
@@ -17,5 +18,6 @@ pub use dominators::Dominators;
 pub use float_facts::{FloatKinds, float_kinds};
 pub use known_bits::{MAX_BLOCK_THREADS, known_zeros, ones_from_operands};
 pub use loops::Loops;
+pub use ranges::{Range, Ranges};
 pub use rarity::rare_blocks;
 pub use relations::Relations;

@@ -11,6 +11,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 pub const MAX_WRITERS: usize = 32;
 /// Each loop looks at all its blocks, so one with loops nested this deeply inside is left alone.
 const MAX_HEIGHT: u32 = 4;
+/// In a loop with no more blocks than this, even those that a branch may skip run often enough.
+const SMALL_LOOP_BLOCKS: usize = 8;
 
 /// Each hoisted value takes a register throughout the loop, so only `max_cheap` cheap ones leave
 /// each. Without `globals`, loads stay.
@@ -47,6 +49,8 @@ impl Hoister<'_> {
             all.filter(|&value| func[value].has_effect()).take(MAX_WRITERS + 1).collect();
         let mut sure = self.nest.sure_instructions(func, header).into_iter().peekable();
         let mut cheap_left = self.max_cheap;
+        let is_small = self.aliases.is_some()
+            && self.nest.loops.span(header).len() <= SMALL_LOOP_BLOCKS;
         for position in self.nest.loops.span(header) {
             let block = self.nest.loops.order()[position];
             let is_each_time = self.nest.runs_each_time(header, block);
@@ -65,7 +69,7 @@ impl Hoister<'_> {
                             op: Op::Bitcast | Op::Trunc | Op::High | Op::Pair, ..
                         } => true,
                         Inst::Pure { .. } if func.base_and_offset(value).0 != value => true,
-                        _ if !is_each_time => false,
+                        _ if !is_each_time && !is_small => false,
                         Inst::Pure { .. } if !(self.is_cheap)(func, value) => true,
                         Inst::Pure { .. } => {
                             cheap_left.checked_sub(1).map(|left| cheap_left = left).is_some()

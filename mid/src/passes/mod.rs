@@ -25,6 +25,7 @@ pub mod thread_jumps;
 pub mod trim_bits;
 pub mod unroll;
 pub mod unroll_partly;
+pub mod use_ranges;
 
 use crate::ir::{Function, Value};
 

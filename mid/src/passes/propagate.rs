@@ -40,7 +40,7 @@ impl Fact {
     }
 }
 
-pub struct Facts {
+struct Facts {
     of: SecondaryMap<Value, Fact>,
     reached: EntitySet<Block>,
 }
@@ -53,13 +53,9 @@ pub fn run(func: &mut Function) {
 }
 
 impl Facts {
-    pub fn of(func: &Function) -> Option<Self> {
+    fn of(func: &Function) -> Option<Self> {
         let (cfg, mut facts) = (Cfg::of(func), Facts::at_start(func));
         (0..MAX_SWEEPS).any(|_| facts.sweep(func, &cfg)).then_some(facts)
-    }
-
-    pub fn possible_ones(&self, func: &Function, value: Value) -> u64 {
-        self.get(func, value).ones()
     }
 
     fn at_start(func: &Function) -> Self {
