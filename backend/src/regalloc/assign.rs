@@ -176,11 +176,8 @@ impl Walk<'_> {
             .filter(|&&it| self.state.is_constant(it) && self.liveness.is_used_in_loop(it, header))
             .count() as i32;
         excess += self.keep_constants(header, -excess - own);
-        let wanted = if self.file.bank == Bank::Scalar {
-            own.min(MAX_FAVOURED_CONSTANTS)
-        } else {
-            0
-        };
+        let wanted =
+            if self.file.bank == Bank::Scalar { own.min(MAX_FAVOURED_CONSTANTS) } else { 0 };
         if excess + wanted > 0 {
             let live = self.liveness.live_in[header]
                 .iter()
@@ -237,7 +234,8 @@ impl Walk<'_> {
         let mut wanted: Vec<_> =
             self.liveness.live_in[header].iter().copied().filter(absent).collect();
         wanted.sort_by_key(|&vreg| (self.state.is_constant(vreg), !self.liveness.use_count(vreg)));
-        let is_crowded = self.liveness.pressure[header] as usize + wanted.len() > self.file.short.len();
+        let is_crowded =
+            self.liveness.pressure[header] as usize + wanted.len() > self.file.short.len();
         for vreg in wanted {
             room -= i32::from(self.state.is_constant(vreg));
             if room >= 0 {

@@ -97,7 +97,7 @@ impl<'a> Ranges<'a> {
     fn get(&self, value: Value) -> Range {
         match self.func[value] {
             _ if !is_followed(self.func.ty(value)) => ANY,
- Inst::Bits(bits) => Range { least: bits as i32 as i64, most: bits as i32 as i64 },
+            Inst::Bits(bits) => Range { least: bits as i32 as i64, most: bits as i32 as i64 },
             Inst::Symbol(_) | Inst::Slot(_) => ANY,
             _ => self.of[value],
         }
@@ -163,8 +163,12 @@ impl<'a> Ranges<'a> {
                     if new != old && cfg.position(edge.to) <= cfg.position(block) {
                         // A bound that moves would go on moving, as far as the loop's tests let it.
                         let mut limit = new.or(on_edge(ANY));
-                        if limit == ANY && func.as_op(arg, Op::IAdd).is_none_or(|it| it[0] != param) {
-                            limit.most = USUAL_BOUNDS.into_iter().find(|&it| it >= new.most).unwrap_or(ANY.most);
+                        if limit == ANY && func.as_op(arg, Op::IAdd).is_none_or(|it| it[0] != param)
+                        {
+                            limit.most = USUAL_BOUNDS
+                                .into_iter()
+                                .find(|&it| it >= new.most)
+                                .unwrap_or(ANY.most);
                         }
                         new.least = if new.least < old.least { limit.least } else { new.least };
                         new.most = if new.most > old.most { limit.most } else { new.most };
@@ -181,17 +185,20 @@ impl<'a> Ranges<'a> {
         let func = self.func;
         let operand = |it| self.in_block(it, block);
         let by_bits = || {
-            let ones = ones_from_operands(func, value, |it| func.ty(it).mask() & match operand(it) {
-                Range { least: least @ 0.., most } if least == most => most as u64,
-                Range { least: 0.., most } => up_to(most.max(0) as u64),
-                _ => func.as_bits(it).unwrap_or(func.ty(it).mask()),
+            let ones = ones_from_operands(func, value, |it| {
+                func.ty(it).mask()
+                    & match operand(it) {
+                        Range { least: least @ 0.., most } if least == most => most as u64,
+                        Range { least: 0.., most } => up_to(most.max(0) as u64),
+                        _ => func.as_bits(it).unwrap_or(func.ty(it).mask()),
+                    }
             });
             Range::unless_wrapping(0, ones as i64)
         };
         let Some(Pure { op, args: [first, second, third], .. }) = func.as_pure(value) else {
             return by_bits();
         };
-                if func.ty(value) != Type::I32 && op != Op::Select {
+        if func.ty(value) != Type::I32 && op != Op::Select {
             return by_bits();
         }
         if op == Op::Select {

@@ -49,8 +49,8 @@ impl Hoister<'_> {
             all.filter(|&value| func[value].has_effect()).take(MAX_WRITERS + 1).collect();
         let mut sure = self.nest.sure_instructions(func, header).into_iter().peekable();
         let mut cheap_left = self.max_cheap;
-        let is_small = self.aliases.is_some()
-            && self.nest.loops.span(header).len() <= SMALL_LOOP_BLOCKS;
+        let is_small =
+            self.aliases.is_some() && self.nest.loops.span(header).len() <= SMALL_LOOP_BLOCKS;
         for position in self.nest.loops.span(header) {
             let block = self.nest.loops.order()[position];
             let is_each_time = self.nest.runs_each_time(header, block);

@@ -93,8 +93,9 @@ fn in_range(func: &mut Function, tests: [Test; 2], block: Block, loc: Loc) -> Op
     let least = first.least.max(second.least);
     let width = first.most.min(second.most).checked_sub(least)?;
     let ty = func.ty(first.value);
-    let [least, width] = [least ^ first.bias, width].map(|bits| func.bits(ty, bits));
-    let offset = func.append_op(block, Op::ISub, ty, &[first.value, least], loc);
+    let [shift, width] =
+        [(least ^ first.bias).wrapping_neg(), width].map(|bits| func.bits(ty, bits));
+    let offset = func.append_op(block, Op::IAdd, ty, &[first.value, shift], loc);
     Some(func.append_op(block, Op::ULe, Type::I1, &[offset, width], loc))
 }
 

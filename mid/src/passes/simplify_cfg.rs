@@ -158,7 +158,19 @@ fn select_arms(
     let is_short_arm = |edge: &Edge| {
         let BlockData { insts, terminator, .. } = &func.blocks[edge.to];
         let is_arm = entries[edge.to] == 1 && matches!(terminator.kind, Exit::Jump);
-        is_arm && insts.len() <= MAX_SPECULATED && insts.iter().all(|&value| is_cheap(func, value))
+        // A narrowing takes no instruction, and often the extension after it turns out to be unneeded.
+        let is_narrowing = |value| func.as_op(value, Op::Trunc).is_some();
+        let is_free = |value| {
+            is_narrowing(value)
+                || func
+                    .as_op(value, Op::SExt)
+                    .or(func.as_op(value, Op::ZExt))
+                    .is_some_and(|args| is_narrowing(args[0]))
+        };
+        is_arm
+            && insts.len() <= 2 * MAX_SPECULATED
+            && insts.iter().filter(|&&value| !is_free(value)).count() <= MAX_SPECULATED
+            && insts.iter().all(|&value| is_cheap(func, value))
     };
     let Terminator { edges, loc, .. } = &func.blocks[block].terminator;
     let is_arm = [0, 1].map(|side| is_short_arm(&edges[side]));

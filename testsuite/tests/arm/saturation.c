@@ -15,25 +15,29 @@ APART int in_turn(int x) {
     return x < 4095 ? x : 4095;
 }
 
-// CHECK-LABEL: narrowed:
-// CHECK-NEXT: ssat r0, #8, r0
-APART signed char narrowed(int x) {
+static signed char to_byte(int x) {
     if (x < -128) return -128;
     if (x >= 128) return 127;
     return x;
 }
 
+// CHECK-LABEL: narrowed:
+// CHECK-NEXT: ssat r0, #8, r0
+APART int narrowed(int x) { return to_byte(x); }
+
 // CHECK-LABEL: lopsided:
 // CHECK-NOT: sat
 // CHECK-LABEL: main:
 APART int lopsided(int x) { return x > 32767 ? 32767 : x < -32767 ? -32767 : x; }
+APART int cut_short(int x) { return x > 511 ? 511 : x < -512 ? -512 : (signed char)x; }
 APART int with_a_gap(int x) { return x > 256 ? 255 : x < 0 ? 0 : x; }
 
 APART int clamp(int x, int least, int most) { return x < least ? least : x > most ? most : x; }
 
 APART static int is_right(int x) {
     return nested(x) == clamp(x, -32768, 32767) && in_turn(x) == clamp(x, 0, 4095) && narrowed(x) == clamp(x, -128, 127) &&
-           lopsided(x) == clamp(x, -32767, 32767) && with_a_gap(x) == (x == 256 ? x : clamp(x, 0, 255));
+           lopsided(x) == clamp(x, -32767, 32767) && cut_short(x) == (x == clamp(x, -512, 511) ? (signed char)x : clamp(x, -512, 511)) &&
+           with_a_gap(x) == (x == 256 ? x : clamp(x, 0, 255));
 }
 
 int main(void) {
