@@ -18,13 +18,18 @@ pub fn run(func: &mut Function, target: Target) {
     }
 }
 
-/// A Cortex-M3 divides a word about as fast as it makes a long product.
+/// A Cortex-M3 divides a word nearly as fast as it makes a long product, so there it pays only if
+/// one shift is all the rest.
 fn divisor(func: &Function, pure: Pure, target: Target) -> Option<u64> {
     let is_division = matches!(pure.op, Op::UDiv | Op::SDiv | Op::URem | Op::SRem);
     let ty = func.ty(pure.args[0]);
-    let pays = is_division && (ty == Type::I64 || (ty == Type::I32 && target.is_gpu()));
-    pays.then(|| func.as_bits(pure.args[1]))?
+    let is_plain = |divisor| {
+        matches!(pure.op, Op::UDiv | Op::URem) && reciprocal(divisor, 32, 32).0 >> 32 == 0
+    };
+    is_division
+        .then(|| func.as_bits(pure.args[1]))?
         .filter(|&bits| (3..ty.sign_bit()).contains(&bits) && !bits.is_power_of_two())
+        .filter(|&bits| ty == Type::I64 || ty == Type::I32 && (target.is_gpu() || is_plain(bits)))
 }
 
 /// The smallest shift, and its multiplier, for dividends of `precision` bits in a type of `width`.

@@ -94,6 +94,15 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
         Whole(|module, settings| constant_arguments::run(module, |func| clean_up(func, settings))),
     ),
     pass("gather-coordinates", OptimizingGpu, Each(|func, _| gpu::coordinates::run(func))),
+    pass(
+        "delay-escapes",
+        ForSpeedArm,
+        Each(|func, settings| {
+            if delay_escapes::run(func) {
+                clean_up(func, settings)
+            }
+        }),
+    ),
     pass("merge-tests", OptimizingArm, Each(|func, _| merge_tests::run(func))),
     FORWARD_LOADS, // Before a loop's test is copied, its loads dominate the body.
     pass(
@@ -212,6 +221,11 @@ pub const LEGALIZATION: &[Pass<OnIr>] = &[
         Each(|func, settings| gpu::pack::run(func, settings.target.abilities())),
     ),
     DEAD_CODE,
+    pass(
+        "gather-loads",
+        OptimizingArm,
+        WithGlobals(|func, globals, _| arm::gather_loads::run(func, globals)),
+    ),
     pass(
         "prepare",
         OptimizingArm,
@@ -353,17 +367,17 @@ fn unrolling_cost(func: &Function, value: Value, target: Target) -> usize {
         Inst::Pure { op: Op::FAdd | Op::FSub | Op::FMul, flags, .. }
             if flags.is_all() && func.ty(value) != Type::F64 && !target.is_gpu() =>
         {
-            return 9;
+            return 15;
         }
         Inst::Pure { op, .. } => op.is_float() && !legalize::is_cheap(func, value, target),
         ref other => matches!(other, Inst::Call(_)),
     };
-    if is_dear && !target.is_gpu() { 24 } else { 1 }
+    if is_dear && !target.is_gpu() { 48 } else { 1 }
 }
 
 /// On a GPU an array stays in registers only if every loop over it is unrolled.
 fn unroll_loops(func: &mut Function, settings: &Settings) {
-    let limit = if settings.target.is_gpu() { 1000 } else { 100 };
+    let limit = if settings.target.is_gpu() { 1000 } else { 200 };
     let cost = |func: &Function, value| unrolling_cost(func, value, settings.target);
     unroll::run(func, limit, &cost, |func| clean_up(func, settings));
 }
@@ -378,7 +392,7 @@ fn reduce_loop_strength(func: &mut Function, _: &Settings) {
 
 /// A GPU hides the cost of a loop's test, so there only `#pragma unroll` counts.
 fn unroll_loops_partly(func: &mut Function, settings: &Settings) {
-    let (limit, size) = (if settings.target.is_gpu() { 0 } else { 48 }, func.value_count());
+    let (limit, size) = (if settings.target.is_gpu() { 0 } else { 72 }, func.value_count());
     unroll_partly::run(func, limit, &|func, value| unrolling_cost(func, value, settings.target));
     if func.value_count() > size {
         simplify::run(func);

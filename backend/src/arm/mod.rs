@@ -10,6 +10,7 @@ pub mod emit;
 pub mod expand;
 pub mod flags;
 mod frame;
+pub mod gather_loads;
 mod immediates;
 mod inline_asm;
 pub mod inline_float;

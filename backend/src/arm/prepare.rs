@@ -20,7 +20,7 @@ pub fn run(func: &mut Function, for_speed: bool) {
         test_after_increment(func, block);
         offset_symbols(func, block, &uses);
         own_addresses(func, block, &uses);
-        gather_loads(func, block);
+
         delay_increments(func, block, &uses);
         next += 1;
     }
@@ -116,38 +116,6 @@ fn own_addresses(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u
         }
         func.blocks[block].insts.push(value);
     }
-}
-
-/// Moves a load up to just after the one before, where it takes one cycle instead of two.
-fn gather_loads(func: &mut Function, block: Block) {
-    /// Each load that moves holds a register for longer.
-    const MAX_DISTANCE: usize = 8;
-    const MAX_RUN: usize = 3;
-    let mut insts = std::mem::take(&mut func.blocks[block].insts);
-    // Where the latest run of loads ends, and its length.
-    let mut run: Option<(usize, usize)> = None;
-    for index in 0..insts.len() {
-        let Inst::Load { address, access: Access { volatile: false, .. } } = func[insts[index]]
-        else {
-            run = run.filter(|_| func.as_pure(insts[index]).is_some());
-            continue;
-        };
-        let near = run.filter(|&(end, length)| length < MAX_RUN && index - end <= MAX_DISTANCE);
-        let base = func.base_and_offset(address).0;
-        run = Some(match near.filter(|&(end, _)| !insts[end - 1..index].contains(&base)) {
-            Some((mut end, length)) => {
-                for value in [address, insts[index]] {
-                    if let Some(at) = insts[end..=index].iter().position(|&it| it == value) {
-                        insts[end..=end + at].rotate_right(1);
-                        end += 1;
-                    }
-                }
-                (end, length + 1)
-            }
-            None => (index + 1, 1),
-        });
-    }
-    func.blocks[block].insts = insts;
 }
 
 /// Makes narrow block parameters whole registers, whose upper bits are then known or found unneeded.

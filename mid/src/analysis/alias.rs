@@ -5,7 +5,7 @@
 //! through addresses that can be followed to it, unless one of those has escaped. Failing all that,
 //! memory is not written as one type and read as another.
 
-use super::Cfg;
+use super::{Cfg, known_zeros};
 use crate::ir::*;
 use crate::table;
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -59,6 +59,19 @@ impl<'a> Globals<'a> {
 }
 
 impl Region {
+    /// If the region lies at a small index from some address: all that it can cover there.
+    fn at_any_index(self, func: &Function) -> Region {
+        let Some([array, index, _]) = func.as_op(self.base, Op::PtrAdd) else { return self };
+        let Ok(most) = u16::try_from(!known_zeros(func, index)) else { return self };
+        let (base, offset) = func.base_and_offset(array);
+        Region {
+            base,
+            offset: offset.wrapping_add(self.offset),
+            size: self.size.saturating_add(most.into()),
+            ..self
+        }
+    }
+
     pub fn is_at(self, other: Region) -> bool {
         (self.base, self.offset) == (other.base, other.offset)
     }
@@ -194,6 +207,9 @@ impl<'a> Aliases<'a> {
 
     /// Types are not asked: memory from `malloc` may be written as one, and then as another.
     pub fn may_overlap(&self, func: &Function, left: Region, right: Region) -> bool {
+        let are_near = left.base != right.base && left.origin == right.origin;
+        let [left, right] =
+            [left, right].map(|it| if are_near { it.at_any_index(func) } else { it });
         if left.base != right.base {
             return self.may_share_object(func, left.origin, right.origin);
         }

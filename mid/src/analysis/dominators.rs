@@ -47,6 +47,17 @@ impl Dominators {
         let Node { first, end, .. } = self.0.nodes[by];
         (first..end).contains(&self.0.nodes[block].first)
     }
+
+    /// The one edge that enters a block, besides any that goes round it: where from, and which of that
+    /// block's. What is tested there holds all through a loop, since its values are not made in the loop.
+    pub fn entering_edge(&self, cfg: &Cfg, block: Block) -> Option<(Block, usize)> {
+        let from = match *cfg.predecessors(block) {
+            [from] => from,
+            [from, latch] if self.dominates(block, latch) => from,
+            _ => return None,
+        };
+        Some((from, usize::from(cfg.successors(from)[0] != block)))
+    }
 }
 
 impl Tree {

@@ -77,12 +77,9 @@ impl<'a> Ranges<'a> {
         let mut this = Ranges { func, of, guards };
         let dominators = Dominators::new(cfg);
         for &block in cfg.order() {
-            let own = match *cfg.predecessors(block) {
-                [from] => {
-                    this.test(from, usize::from(cfg.successors(from)[0] != block)).zip(Some(from))
-                }
-                _ => None,
-            };
+            let own = dominators
+                .entering_edge(cfg, block)
+                .and_then(|(from, index)| this.test(from, index).zip(Some(from)));
             this.guards[block] = own.or_else(|| this.guards[dominators.parent(block)?]);
         }
         func.blocks[Block::ENTRY].params.iter().for_each(|&param| this.of[param] = ANY);

@@ -131,19 +131,14 @@ impl Relations {
     }
 }
 
-/// What holds as a loop is entered goes on holding, since its values are not made in the loop.
 fn holds_on_entry(
     func: &Function,
     cfg: &Cfg,
     dominators: &Dominators,
     block: Block,
 ) -> Option<Relation> {
-    let from = match *cfg.predecessors(block) {
-        [from] => from,
-        [from, latch] if dominators.dominates(block, latch) => from,
-        _ => return None,
-    };
-    holds_on_edge(func, from, usize::from(cfg.successors(from)[0] != block))
+    let (from, index) = dominators.entering_edge(cfg, block)?;
+    holds_on_edge(func, from, index)
 }
 
 fn holds_on_edge(func: &Function, from: Block, index: usize) -> Option<Relation> {

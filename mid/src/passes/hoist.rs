@@ -6,6 +6,7 @@ use crate::analysis::{Aliases, Globals, rare_blocks};
 use crate::ir::*;
 use crate::nest::Nest;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashSet;
 
 /// A load is compared with each write in its loop, so with more than this it stays.
 pub const MAX_WRITERS: usize = 32;
@@ -21,7 +22,7 @@ pub fn run(func: &mut Function, globals: Option<&Globals>, is_cheap: IsCheap, ma
     let aliases = globals.map(|globals| Aliases::new(func, &nest.cfg, globals));
     let rare = rare_blocks(func, &nest.cfg);
     let headers: Vec<_> = nest.headers().rev().collect();
-    let mut hoister = Hoister { nest, aliases, rare, is_cheap, max_cheap };
+    let mut hoister = Hoister { nest, aliases, rare, uses: func.use_counts(), is_cheap, max_cheap };
     let mut height: SecondaryMap<Block, u32> = SecondaryMap::new();
     for header in headers {
         if height[header] < MAX_HEIGHT {
@@ -38,6 +39,7 @@ struct Hoister<'a> {
     aliases: Option<Aliases<'a>>,
     max_cheap: usize,
     rare: EntitySet<Block>,
+    uses: SecondaryMap<Value, u32>,
     is_cheap: IsCheap<'a>,
 }
 
@@ -48,7 +50,7 @@ impl Hoister<'_> {
         let writers: Vec<_> =
             all.filter(|&value| func[value].has_effect()).take(MAX_WRITERS + 1).collect();
         let mut sure = self.nest.sure_instructions(func, header).into_iter().peekable();
-        let mut cheap_left = self.max_cheap;
+        let (mut cheap_left, mut hoisted) = (self.max_cheap, FxHashSet::default());
         let is_small =
             self.aliases.is_some() && self.nest.loops.span(header).len() <= SMALL_LOOP_BLOCKS;
         for position in self.nest.loops.span(header) {
@@ -71,6 +73,15 @@ impl Hoister<'_> {
                         Inst::Pure { .. } if func.base_and_offset(value).0 != value => true,
                         _ if !is_each_time && !is_small => false,
                         Inst::Pure { .. } if !(self.is_cheap)(func, value) => true,
+                        // One that takes over from a hoisted operand needs no further register.
+                        Inst::Pure { .. }
+                            if func[value]
+                                .operands()
+                                .iter()
+                                .any(|it| hoisted.contains(it) && self.uses[*it] == 1) =>
+                        {
+                            true
+                        }
                         Inst::Pure { .. } => {
                             cheap_left.checked_sub(1).map(|left| cheap_left = left).is_some()
                         }
@@ -78,6 +89,7 @@ impl Hoister<'_> {
                         _ => false,
                     };
                 if moves {
+                    hoisted.insert(value);
                     func.remark(Verdict::Applied, "hoist", func.loc(value), || {
                         "this is the same in every iteration, so it moves before the loop".into()
                     });

@@ -5,6 +5,7 @@ pub mod dead_code;
 pub mod dead_stores;
 pub mod dead_symbols;
 pub mod decide_comparisons;
+pub mod delay_escapes;
 pub mod find_hot;
 pub mod forward_loads;
 pub mod hoist;

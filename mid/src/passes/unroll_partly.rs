@@ -32,6 +32,8 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost) {
             let copies = match nest.unroll_hint(func, header) {
                 // With branches of its own, a loop gains little, and may well leave early.
                 None if header != induction.latch => 1,
+                // One that works off what an outer loop has gathered is mostly short.
+                None if is_fed_back(func, &nest, count) => 1,
                 None | Some(Hints::UNROLL_FULLY) => {
                     MAX_COPIES.min(limit * worth(func, &induction) / size)
                 }
@@ -43,6 +45,14 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost) {
         }
     }
     duplicator.finish(func);
+}
+
+/// Whether a counter that falls by more than 1 starts from a variable of an outer loop.
+fn is_fed_back(func: &Function, nest: &Nest, Count { counter, .. }: Count) -> bool {
+    let falls_fast =
+        func.as_bits(counter.step).is_some_and(|step| func.ty(counter.step).sign_extend(step) < -1);
+    falls_fast
+        && nest.home[counter.start].is_some_and(|home| nest.loops.around(home).next().is_some())
 }
 
 /// A loop that passes values along a row of variables also saves the copies that do so.
