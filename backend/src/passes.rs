@@ -289,6 +289,7 @@ pub const MACHINE: &[Pass<OnMachine>] = &[
     pass("tidy-branches", Always, Plain(branches::tidy)),
     pass("peephole", OptimizingArm, Plain(arm::peephole::run)),
     pass("reuse-flags", OptimizingArm, Plain(arm::flags::run)),
+    pass("predicate", ForSpeedArm, Plain(arm::predicate::run)),
     pass("repeat-loops", ForSpeedArm, Plain(arm::repeat::run)),
     pass(
         "layout",

@@ -2,7 +2,7 @@
 //!
 //! Integers wrap, signed ones too, so a loop is counted only if its counter cannot step over its bound.
 
-use crate::analysis::Relations;
+use crate::analysis::{Relations, known_zeros};
 use crate::appender::Appender;
 use crate::ir::*;
 use crate::nest::Nest;
@@ -82,8 +82,11 @@ impl Induction {
 
         // How far the bound is from where the counter would wrap.
         let bias = if matches!(op, Op::SLt | Op::SLe) { ty.sign_bit() } else { 0 };
-        let room =
-            func.as_bits(bound).map_or(0, |bits| bits ^ bias ^ if rises { ty.mask() } else { 0 });
+        let (surely_ones, maybe_ones) = match func.as_bits(bound) {
+            Some(bits) => (bits ^ bias, bits ^ bias),
+            None => (known_zeros(func, bound) & bias, !known_zeros(func, bound) | bias),
+        };
+        let room = if rises { ty.mask() - maybe_ones } else { surely_ones };
         let stops = match op {
             // A pointer that missed its bound would leave its object.
             Op::INe => stride == 1 || func.as_op(counter.next, Op::PtrAdd).is_some(),

@@ -20,6 +20,7 @@ mod memory;
 pub mod narrow;
 mod opcodes;
 pub mod peephole;
+pub mod predicate;
 pub mod prepare;
 mod register_names;
 pub mod repeat;

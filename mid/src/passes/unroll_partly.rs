@@ -30,8 +30,15 @@ pub fn run(func: &mut Function, limit: usize, cost: Cost) {
             && let Some(size) = loop_size(func, &nest, header, cost)
         {
             let copies = match nest.unroll_hint(func, header) {
-                // With branches of its own, a loop gains little, and may well leave early.
-                None if header != induction.latch => 1,
+                // With more branches than one round a block, a loop gains little, and may well leave early.
+                None if nest.blocks(header).len() > 3
+                    || nest
+                        .blocks(header)
+                        .iter()
+                        .any(|&it| it != induction.latch && nest.leaves(header, it)) =>
+                {
+                    1
+                }
                 // One that works off what an outer loop has gathered is mostly short.
                 None if is_fed_back(func, &nest, count) => 1,
                 None | Some(Hints::UNROLL_FULLY) => {

@@ -40,6 +40,14 @@ APART int calls_cold(int x) {
     return calls + 1;
 }
 
+// CHECK-LABEL: raise_to:
+// CHECK: it {{lt|gt}}
+// CHECK-NEXT: str{{lt|gt}}
+APART int raise_to(int *cell, int least, int *next) {
+    if (*cell < least) *cell = least;
+    return *next + 1;
+}
+
 struct link { const struct link *next; int key; };
 
 // Three copies of the loop share one branch back.
@@ -80,6 +88,8 @@ int main(void) {
         if (i) chain[i].next = &chain[i - 1];
         if (length(&chain[i]) != i + 1 || rolled_length(&chain[i]) != i + 1) return 1;
     }
+        int cell = 3;
+    if (raise_to(&cell, 2, &cell) != 4 || raise_to(&cell, 7, &cell) != 8) return 3;
     if (divisor(84, 18) != 6 || previous(3, 0) != 1) return 2;
     return !(in_tail(1) == 2 && lends_its_frame(9) == 9 && leaves_early(0) == 0 && leaves_early(&(int){1}) == 8 &&
              unexpected(4) == 5 && unexpected(-1) == 13 && calls_cold(1) == 5 && calls_cold(-1) == 0);

@@ -63,11 +63,25 @@ TWINS(until_int, int, !=, 1)
 TWINS(up_unsigned_4, unsigned, <, 4)
 TWINS(down_unsigned_1, unsigned, >, -1)
 
+// A byte is far from where a counter wraps, so these are counted too.
+APART int up_to_byte(int from, unsigned char to) {
+    int sum = 0;
+    for (int i = from; i <= to; i += 2) sum += table[i & 63] != 0;
+    return sum;
+}
+
+APART int down_to_byte(int from, unsigned char to) {
+    int sum = 0;
+    for (int i = from; i >= to; i--) sum += table[i & 63] != 0;
+    return sum;
+}
+
 #define COMPARE(name, from, to) failures += name(from, to) != name##_twin(from, to)
 
 int main(void) {
     for (int i = 0; i < 64; i++) table[i] = i * 37 + 1;
     for (int n = -2; n < 20; n++) {
+                failures += up_to_byte(255 - n, 255) != (n < 0 ? 0 : n / 2 + 1) || down_to_byte(n, 0) != (n < 0 ? 0 : n + 1);
         static const int starts[] = {INT_MIN + 2, -7, 5, INT_MAX - 23};
         for (int k = 0; k < 4; k++) {
             int low = starts[k], high = low + n;
