@@ -75,11 +75,13 @@ const WIDEN_PARAMS: Pass<OnIr> =
     pass("widen-params", OptimizingArm, Each(|func, _| arm::prepare::widen_params(func)));
 const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code::run(func)));
 
-/// Runs on each function, and again on each that inlining or unrolling changes.
-pub const CLEANUP: &[Pass<OnIr>] =
-    &[SIMPLIFY, SIMPLIFY_CFG, PROMOTE_LOCALS, SIMPLIFY, SIMPLIFY_CFG, DEAD_CODE];
-
-pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
+pub const OPTIMIZER: &[Pass<OnIr>] = &[
+    SIMPLIFY,
+    SIMPLIFY_CFG,
+    PROMOTE_LOCALS,
+    SIMPLIFY,
+    SIMPLIFY_CFG,
+    DEAD_CODE,
     pass(
         "tail-recursion",
         OptimizingArm,
@@ -99,7 +101,8 @@ pub const AFTER_CLEANUP: &[Pass<OnIr>] = &[
         ForSpeedArm,
         Each(|func, settings| {
             if delay_escapes::run(func) {
-                clean_up(func, settings)
+                promote_locals::run(func);
+                simplify_control_flow(func, settings);
             }
         }),
     ),
@@ -402,14 +405,25 @@ fn unroll_loops_partly(func: &mut Function, settings: &Settings) {
     }
 }
 
+/// Runs on each function that inlining or unrolling has changed. With its copied blocks merged
+/// first, one round of simplifying is enough unless that frees some locals from memory.
 fn clean_up(func: &mut Function, settings: &Settings) {
-    for pass in
-        CLEANUP.iter().filter(|pass| pass.when.holds(settings) && !settings.disables(pass.name))
-    {
-        if let Each(run) = pass.run {
-            run(func, settings);
+    let run = |func: &mut Function, passes: &[Pass<OnIr>]| {
+        for pass in
+            passes.iter().filter(|pass| pass.when.holds(settings) && !settings.disables(pass.name))
+        {
+            if let Each(run) = pass.run {
+                run(func, settings);
+            }
         }
+    };
+    run(func, &[SIMPLIFY_CFG, SIMPLIFY, SIMPLIFY_CFG]);
+    let size = func.instructions().count();
+    run(func, &[PROMOTE_LOCALS]);
+    if func.instructions().count() != size {
+        run(func, &[SIMPLIFY, SIMPLIFY_CFG]);
     }
+    run(func, &[DEAD_CODE]);
 }
 
 fn allocate_bank(func: &mut MFunction, bank: Bank, settings: &Settings) -> Outcome {

@@ -17,8 +17,6 @@ use minicc_mid::verify;
 use std::fmt::from_fn;
 
 const EMIT: &str = "emit";
-const OPTIMIZER: [&[Pass<OnIr>]; 2] = [CLEANUP, AFTER_CLEANUP];
-const ALL_ON_IR: [&[Pass<OnIr>]; 3] = [CLEANUP, AFTER_CLEANUP, LEGALIZATION];
 
 /// Moving functions between processors' caches adds up to a tenth to the CPU time. So a thread starts
 /// only for what takes some tens of milliseconds, where the wait would be felt.
@@ -30,12 +28,12 @@ fn enabled<'a, Run>(tables: &[&'a [Pass<Run>]], settings: &Settings) -> Vec<&'a 
 
 /// The IR after the optimizer.
 pub fn optimize(mut module: Module, settings: &Settings) -> Result<Module, Error> {
-    run_on_ir(&mut module, &enabled(&OPTIMIZER, settings), settings).map(|()| module)
+    run_on_ir(&mut module, &enabled(&[OPTIMIZER], settings), settings).map(|()| module)
 }
 
 /// The assembly.
 pub fn compile(mut module: Module, settings: &Settings) -> Result<String, Error> {
-    run_on_ir(&mut module, &enabled(&ALL_ON_IR, settings), settings)?;
+    run_on_ir(&mut module, &enabled(&[OPTIMIZER, LEGALIZATION], settings), settings)?;
     if settings.target.is_nvptx() {
         return emit(&module, &[], settings);
     }

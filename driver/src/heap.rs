@@ -165,16 +165,22 @@ impl Heap {
 fn new_region() -> Option<Span> {
     // SAFETY: the size is not zero.
     let start = unsafe { System.alloc(Layout::from_size_align(REGION, HUGE_PAGE).ok()?) };
-    if start.is_null() {
-        return None;
-    }
-    // A huge page takes one fault, where small ones take five hundred.
+    (!start.is_null()).then(|| Span { start: in_huge_pages(start, REGION), size: REGION })
+}
+
+/// A huge page takes one fault, where small ones take five hundred.
+fn in_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
+    const PAGE: usize = 4096;
     // SAFETY: the advice changes no contents, and all is well if it is refused.
     #[cfg(target_os = "linux")]
     unsafe {
-        libc::madvise(start.cast(), REGION, libc::MADV_HUGEPAGE)
+        libc::madvise(
+            block.map_addr(|it| it & !(PAGE - 1)).cast(),
+            size + block.addr() % PAGE,
+            libc::MADV_HUGEPAGE,
+        )
     };
-    Some(Span { start, size: REGION })
+    block
 }
 
 pub struct Allocator;
@@ -186,7 +192,7 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match class_for(layout.size(), layout.align()) {
             Some(class) => with_heap(|heap| heap.pop(class).unwrap_or_else(|| heap.cut(class))),
-            None => unsafe { System.alloc(layout) },
+            None => in_huge_pages(unsafe { System.alloc(layout) }, layout.size()),
         }
     }
 
@@ -200,7 +206,7 @@ unsafe impl GlobalAlloc for Allocator {
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if class_for(layout.size(), layout.align()).is_none() {
-            return unsafe { System.alloc_zeroed(layout) };
+            return in_huge_pages(unsafe { System.alloc_zeroed(layout) }, layout.size());
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {

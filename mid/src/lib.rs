@@ -7,6 +7,7 @@ pub mod appender;
 pub mod debug;
 pub mod duplicate;
 pub mod fold;
+pub mod groups;
 pub mod induction;
 pub mod interpret;
 pub mod ir;

@@ -7,6 +7,7 @@ use super::uniformity::has_collective;
 use crate::legalize::control_flow::{lower_switches, replace_params};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use minicc_mid::analysis::{Cfg, Dominators};
+use minicc_mid::groups::Groups;
 use minicc_mid::ir::*;
 use minicc_mid::ssa::{clear_unreachable_blocks, funnel, incoming_edges, remove_redundant_params};
 
@@ -165,22 +166,43 @@ fn irreducible_entries(cfg: &Cfg, dominators: &Dominators) -> Option<Vec<Block>>
     Some(after.iter().filter(is_entry).collect())
 }
 
+/// Parameters that are passed to each other, and so are likely to be one variable of the source.
+fn variables(func: &Function) -> Groups<Value> {
+    let mut groups = Groups::default();
+    for edge in func.blocks.values().flat_map(|block| &block.terminator.edges) {
+        let pairs = edge.args.iter().zip(&func.blocks[edge.to].params);
+        pairs
+            .filter(|it| !func[*it.0].is_constant())
+            .for_each(|(&arg, &param)| groups.join(arg, param));
+    }
+    groups
+}
+
 /// Sends every edge into one of the `entries` through a new block, which is told where to go on.
 fn add_dispatcher(func: &mut Function, entries: &[Block]) {
     let (dispatcher, loc) = (func.new_block(), func.blocks[entries[0]].terminator.loc);
     let selector = func.add_param(dispatcher, Type::I32, loc);
     // Only one entry's arguments pass at a time, so the entries share parameters of the same type.
     let mut places: SecondaryMap<Block, Option<(u64, Vec<usize>)>> = SecondaryMap::new();
-    let mut onward = Vec::new();
+    let (mut onward, mut variables) = (Vec::new(), variables(func));
+    // A variable keeps one place if it can, so that going from one entry to the next moves nothing.
+    let mut usual: SecondaryMap<Value, Option<usize>> = SecondaryMap::new();
     for (number, &entry) in (0..).zip(entries) {
-        let mut indices: Vec<usize> = Vec::new();
-        for ty in func.blocks[entry].params.iter().map(|&param| func.ty(param)).collect::<Vec<_>>()
-        {
-            let shared = &func.blocks[dispatcher].params;
-            let index = (1..shared.len())
-                .find(|index| func.ty(shared[*index]) == ty && !indices.contains(index));
-            indices.push(index.unwrap_or(shared.len()));
-            index.is_none().then(|| func.add_param(dispatcher, ty, loc));
+        let params = func.blocks[entry].params.clone();
+        let mut indices = vec![0; params.len()];
+        for (at, &param) in params.iter().enumerate() {
+            indices[at] =
+                usual[variables.leader(param)].filter(|it| !indices.contains(it)).unwrap_or(0);
+        }
+        for (at, &param) in params.iter().enumerate() {
+            let (shared, ty) = (&func.blocks[dispatcher].params, func.ty(param));
+            if indices[at] == 0 {
+                let index = (1..shared.len())
+                    .find(|index| func.ty(shared[*index]) == ty && !indices.contains(index));
+                indices[at] = index.unwrap_or(shared.len());
+                index.is_none().then(|| func.add_param(dispatcher, ty, loc));
+                usual[variables.leader(param)].get_or_insert(indices[at]);
+            }
         }
         onward.push(Edge {
             to: entry,

@@ -6,6 +6,7 @@ use super::RegisterFile;
 use crate::machine::{COLLECT, MFunction, VReg};
 use cranelift_entity::SecondaryMap;
 use minicc_mid::analysis::Loops;
+use minicc_mid::groups::Groups;
 use minicc_mid::table;
 
 /// How many joins to look through for the loop that a value goes round.
@@ -13,8 +14,8 @@ const MAX_JOINS: usize = 4;
 
 #[derive(Default)]
 pub struct Affinities {
-    /// A block parameter and its arguments form a group, named by one member (union-find).
-    leader: SecondaryMap<VReg, Option<VReg>>,
+    /// A block parameter and its arguments form a group.
+    groups: Groups<VReg>,
     /// For a leader, where a member of its group was last put.
     group_register: SecondaryMap<VReg, Option<u8>>,
     /// The parameter that it is passed to, and where each parameter is on entry to its block.
@@ -42,10 +43,7 @@ impl Affinities {
                 if goes_back || this.receiver[arg.vreg].is_none() {
                     this.receiver[arg.vreg] = Some(param);
                 }
-                let (from, to) = (this.find(arg.vreg), this.find(param));
-                if from != to {
-                    this.leader[from] = Some(to);
-                }
+                this.groups.join(arg.vreg, param);
             }
         }
         for inst in func.instructions() {
@@ -74,32 +72,21 @@ impl Affinities {
                 && this.receiver[kept].is_none()
             {
                 this.receiver[kept] = this.receiver[result];
-                let (from, to) = (this.find(kept), this.find(result));
-                if from != to {
-                    this.leader[from] = Some(to);
-                }
+                this.groups.join(kept, result);
             }
         }
         for inst in func.instructions() {
             let tied = inst.uses().filter(|it| it.is_tied).filter_map(|it| file.vreg(it));
             for (tied, result) in tied.zip(inst.defs().filter_map(|def| file.vreg(def))) {
-                this.leader[tied] = Some(result);
+                this.groups.join(tied, result);
                 this.part_of[tied] = this.part_of[result];
             }
         }
         this
     }
 
-    fn find(&mut self, mut vreg: VReg) -> VReg {
-        while let Some(leader) = self.leader[vreg] {
-            self.leader[vreg] = self.leader[leader].or(Some(leader));
-            vreg = leader;
-        }
-        vreg
-    }
-
     pub fn record(&mut self, vreg: VReg, index: u8) {
-        let leader = self.find(vreg);
+        let leader = self.groups.leader(vreg);
         self.group_register[leader] = Some(index);
     }
 
@@ -115,7 +102,7 @@ impl Affinities {
 
     /// The better first.
     pub fn wishes(&mut self, vreg: VReg) -> [Option<u8>; 3] {
-        let leader = self.find(vreg);
+        let leader = self.groups.leader(vreg);
         [self.pinned[vreg], self.awaiting(vreg), self.group_register[leader]]
     }
 

@@ -29,7 +29,7 @@ pub(super) enum Work {
 
 /// Every step that the target has, at any level, in order.
 pub fn steps(settings: &Settings) -> Vec<Step> {
-    let on_ir = [CLEANUP, AFTER_CLEANUP, LEGALIZATION].into_iter().flatten();
+    let on_ir = [OPTIMIZER, LEGALIZATION].into_iter().flatten();
     let on_ir = on_ir.map(|pass| (pass.name, pass.when, Work::Ir(pass)));
     let on_machine = MACHINE.iter().map(|pass| (pass.name, pass.when, Work::Machine(pass)));
     let levels = Level::ALL.map(|level| Settings { level, ..settings.clone() });
@@ -53,7 +53,7 @@ pub fn steps(settings: &Settings) -> Vec<Step> {
             // Without optimizing, the inliner does only what the source demands.
             is_optional: !when.holds(&levels[0])
                 || (name == "inline" && settings.level != Level::O0),
-            is_in_optimizer: index < CLEANUP.len() + AFTER_CLEANUP.len(),
+            is_in_optimizer: index < OPTIMIZER.len(),
             is_past_legalization: steps.iter().any(|step| step.name == "expand-ops"),
             work,
         });

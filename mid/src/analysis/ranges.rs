@@ -69,17 +69,23 @@ pub struct Ranges<'a> {
     of: SecondaryMap<Value, Range>,
     /// The last test on every way to a block, and the block that made it.
     guards: SecondaryMap<Block, Option<(Test, Block)>>,
+    /// The values that some guard may speak of.
+    is_guarded: SecondaryMap<Value, bool>,
 }
 
 impl<'a> Ranges<'a> {
     pub fn of(func: &'a Function, cfg: &Cfg) -> Option<Self> {
         let (of, guards) = (table(func.value_count()), table(func.blocks.len()));
-        let mut this = Ranges { func, of, guards };
+        let mut this = Ranges { func, of, guards, is_guarded: table(func.value_count()) };
         let dominators = Dominators::new(cfg);
         for &block in cfg.order() {
             let own = dominators
                 .entering_edge(cfg, block)
                 .and_then(|(from, index)| this.test(from, index).zip(Some(from)));
+            for &operand in own.iter().flat_map(|guard| func[guard.0.0].operands()) {
+                this.is_guarded[operand] = true;
+                this.is_guarded[func.as_op(operand, Op::IAdd).map_or(operand, |it| it[0])] = true;
+            }
             this.guards[block] = own.or_else(|| this.guards[dominators.parent(block)?]);
         }
         func.blocks[Block::ENTRY].params.iter().for_each(|&param| this.of[param] = ANY);
@@ -106,7 +112,9 @@ impl<'a> Ranges<'a> {
     }
 
     fn guarded(&self, range: Range, value: Value, block: Block) -> Range {
-        let guards = std::iter::successors(self.guards[block], |guard| self.guards[guard.1]);
+        let nearest =
+            self.guards[block].filter(|_| self.is_guarded[value] && range.least != range.most);
+        let guards = std::iter::successors(nearest, |guard| self.guards[guard.1]);
         guards.take(MAX_GUARDS).fold(range, |range, (test, _)| self.tested(range, value, test))
     }
 

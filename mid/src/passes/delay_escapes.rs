@@ -14,6 +14,8 @@ const MAX_SLOT_SIZE: u32 = 32;
 #[derive(Clone, Default)]
 struct History {
     early_accesses: Vec<Value>,
+    /// Whether one of those is in a loop, without which there is little to gain.
+    is_in_loop: bool,
     /// The first instruction that does anything else with it.
     escape: Option<(Block, Value)>,
     must_stay: bool,
@@ -24,11 +26,16 @@ pub fn run(func: &mut Function) -> bool {
     if func.slots.values().all(|slot| slot.size > MAX_SLOT_SIZE) {
         return false;
     }
+    let cfg = Cfg::of(func);
+    if !cfg.order().iter().any(|&block| cfg.is_reentered(block)) {
+        return false;
+    }
     let mut changed = false;
-    for (slot, History { early_accesses, escape, must_stay }) in histories(func).iter() {
+    for (slot, History { early_accesses, escape, is_in_loop, must_stay }) in
+        histories(func, &cfg).iter()
+    {
         let SlotData { size, align } = func.slots[slot];
-        let Some((block, escape)) = escape.filter(|_| !must_stay && !early_accesses.is_empty())
-        else {
+        let Some((block, escape)) = escape.filter(|_| *is_in_loop && !must_stay) else {
             continue;
         };
         let (old, new) =
@@ -50,9 +57,7 @@ pub fn run(func: &mut Function) -> bool {
     changed
 }
 
-fn histories(func: &Function) -> SecondaryMap<Slot, History> {
-    let cfg = Cfg::of(func);
-    let dominators = Dominators::new(&cfg);
+fn histories(func: &Function, cfg: &Cfg) -> SecondaryMap<Slot, History> {
     let slot_of = |address| match func[func.base_and_offset(address).0] {
         Inst::Slot(slot) if func.slots[slot].size <= MAX_SLOT_SIZE => Some(slot),
         _ => None,
@@ -71,8 +76,13 @@ fn histories(func: &Function) -> SecondaryMap<Slot, History> {
                     continue;
                 };
                 match history.escape {
-                    Some((first, _)) => history.must_stay |= !dominators.dominates(first, block),
-                    None if is_access && index == 0 => history.early_accesses.push(value),
+                    Some((first, _)) => {
+                        history.must_stay |= !Dominators::new(cfg).dominates(first, block)
+                    }
+                    None if is_access && index == 0 => {
+                        history.early_accesses.push(value);
+                        history.is_in_loop |= loops_end.is_some();
+                    }
                     None => {
                         history.must_stay |=
                             loops_end.is_some() || history.early_accesses.last() == Some(&value);
