@@ -72,7 +72,7 @@ const FORWARD_LOADS: Pass<OnIr> = pass(
     WithGlobals(|func, globals, _| forward_loads::run(func, globals)),
 );
 const WIDEN_PARAMS: Pass<OnIr> =
-    pass("widen-params", OptimizingArm, Each(|func, _| arm::prepare::widen_params(func)));
+    pass("widen-params", OptimizingArm, Each(|func, _| arm::widen::run(func)));
 const DEAD_CODE: Pass<OnIr> = pass("dead-code", Always, Each(|func, _| dead_code::run(func)));
 
 pub const OPTIMIZER: &[Pass<OnIr>] = &[

@@ -28,6 +28,7 @@ mod saturation;
 pub mod select;
 pub mod soft_float;
 mod unwind;
+pub mod widen;
 
 use crate::legalize::Action;
 use crate::machine::text::Dialect;

@@ -1,6 +1,5 @@
 //! Shapes the IR for ARM's selector and for the allocator.
 
-use crate::legalize::control_flow::replace_params;
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
 use minicc_mid::ssa::clear_unreachable_blocks;
@@ -20,6 +19,7 @@ pub fn run(func: &mut Function, for_speed: bool) {
         test_after_increment(func, block);
         offset_symbols(func, block, &uses);
         own_addresses(func, block, &uses);
+        own_increments(func, block);
 
         delay_increments(func, block, &uses);
         next += 1;
@@ -118,15 +118,36 @@ fn own_addresses(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u
     }
 }
 
-/// Makes narrow block parameters whole registers, whose upper bits are then known or found unneeded.
-pub fn widen_params(func: &mut Function) {
-    for ty in [Type::I8, Type::I16] {
-        if func.blocks.values().skip(1).flat_map(|block| &block.params).any(|&it| func.ty(it) == ty)
+/// The same where `p + 4` was made in an earlier block, and this one still needs `p`.
+fn own_increments(func: &mut Function, block: Block) {
+    /// A block's instructions are searched for each argument, so both must be few.
+    const MAX_SEARCHED: usize = 32;
+    let BlockData { insts, terminator, .. } = &func.blocks[block];
+    if insts.len() > MAX_SEARCHED || terminator.edges.len() > 2 {
+        return;
+    }
+    let mut stale: SmallVec<[_; 2]> = SmallVec::new();
+    for (index, edge) in terminator.edges.iter().enumerate() {
+        for (at, (&next, &param)) in
+            edge.args.iter().zip(&func.blocks[edge.to].params).enumerate().take(MAX_SEARCHED)
         {
-            replace_params(func, ty, &[Op::ZExt], |_, wide| {
-                Pure::new(Op::Trunc, FastMath::empty(), wide)
-            });
+            let uses =
+                |wanted: Value| insts.iter().any(|&it| func[it].operands().contains(&wanted));
+            let is_tested =
+                || terminator.kind.operand().is_some_and(|it| func[it].operands().contains(&next));
+            if next != param
+                && func.base_and_offset(next).0 == param
+                && !insts.contains(&next)
+                && uses(param)
+                && !is_tested()
+            {
+                stale.push((index, at, next));
+            }
         }
+    }
+    for (index, at, next) in stale {
+        func.blocks[block].terminator.edges[index].args[at] =
+            func.append(block, func[next].clone(), func.pointer, func.loc(next));
     }
 }
 

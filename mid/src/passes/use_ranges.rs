@@ -1,4 +1,4 @@
-//! Makes a division cheaper where its dividend is known to be small, or not to be negative.
+//! Makes a division or an extension cheaper where its operand is known to be small, or not to be negative.
 
 use crate::analysis::{Cfg, Range, Ranges};
 use crate::appender::Appender;
@@ -42,6 +42,12 @@ pub fn run(func: &mut Function, for_speed: bool) {
 /// A division by a power of two has become shifts by now, one of which takes the dividend's sign.
 fn may_gain(func: &Function, value: Value) -> bool {
     func.as_pure(value).is_some_and(|Pure { op, args: [_, by, _], .. }| match op {
+        // Where words are narrow, the upper one is then known, and so is a product with it.
+        Op::SExt => {
+            func.pointer == Type::I32
+                && func.ty(value) == Type::I64
+                && func.ty(func[value].operands()[0]) == Type::I32
+        }
         _ if func.ty(value) != Type::I32 => false,
         Op::UDiv | Op::SDiv | Op::URem | Op::SRem => {
             matches!(func.as_bits(by), Some(1..0x8000_0000))
@@ -53,6 +59,9 @@ fn may_gain(func: &Function, value: Value) -> bool {
 
 fn cheaper(code: &mut Appender, value: Value, most: u64, for_speed: bool) -> Pure {
     let Pure { op, args: [dividend, by, _], .. } = code.func.as_pure(value).expect("it may gain");
+    if op == Op::SExt {
+        return Pure::new(Op::ZExt, FastMath::empty(), &[dividend]);
+    }
     let divisor = code.func.as_bits(by).expect("it may gain");
     let is_quotient = matches!(op, Op::UDiv | Op::SDiv);
     let (op, args) = match short_reciprocal(divisor, most).filter(|_| for_speed) {
