@@ -6,17 +6,16 @@ use cranelift_entity::SecondaryMap;
 use minicc_mid::analysis::{Cfg, Dominators, Loops, callees_first, rare_blocks};
 use minicc_mid::ir::{Function, Heat, Module, Symbol, Type, Value};
 
-/// Any file may grow by this many bytes. A large one may grow by about half: this many for each of
-/// its instructions.
-const LEAST_ALLOWANCE: usize = 16_000;
-const BYTES_PER_INSTRUCTION: usize = 2;
+/// Any file may grow by this many bytes. A large one may grow by a byte for each of its instructions,
+/// which is about a third.
+const LEAST_ALLOWANCE: usize = 10_000;
 
 pub fn run(module: &mut Module) {
     let instructions =
         || module.functions.iter().flat_map(|func| func.instructions().map(move |it| (func, it)));
     let (size, wanted) = instructions()
         .fold((0, 0), |(size, wanted), (func, value)| (size + 1, wanted + growth(func, value)));
-    let mut allowance = LEAST_ALLOWANCE.max(size * BYTES_PER_INSTRUCTION);
+    let mut allowance = LEAST_ALLOWANCE.max(size);
     if wanted <= allowance {
         return;
     }
