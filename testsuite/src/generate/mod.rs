@@ -5,6 +5,7 @@
 mod calls;
 mod csmith;
 pub mod expression;
+mod loops;
 pub mod numeric;
 mod relaxed;
 pub mod scalar;
@@ -20,6 +21,7 @@ pub fn trials(harness: &Arc<Harness>) -> Vec<Trial> {
         seeded(harness, "generated/arm", 16, ARM, numeric::check_arm),
         seeded(harness, "generated/gpu", 16, &[], numeric::check_gpu),
         seeded(harness, "generated/fast-math", 9, ARM, relaxed::check),
+        seeded(harness, "generated/loops", 21, ARM, loops::check),
         seeded(harness, "generated/calls", 8, ARM, calls::check),
         seeded(harness, "generated/csmith", 24, &csmith_tools, csmith::check),
     ];
