@@ -19,7 +19,9 @@ mod select;
 mod settings;
 pub mod study;
 mod syntax;
+
 mod target;
+mod tuning;
 
 pub use pipeline::{compile, optimize};
 pub use settings::{Level, Placement, Settings};

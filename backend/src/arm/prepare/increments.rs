@@ -1,60 +1,12 @@
-//! Shapes the IR for ARM's selector and for the allocator.
+//! Puts each addition of a constant where an access can do it, or where it needs no other register.
 
 use cranelift_entity::SecondaryMap;
 use minicc_mid::ir::*;
-use minicc_mid::ssa::clear_unreachable_blocks;
 use smallvec::SmallVec;
-
-/// With `for_speed`, the code may grow.
-pub fn run(func: &mut Function, for_speed: bool) {
-    let uses = func.use_counts();
-    if for_speed {
-        copy_returns(func);
-    }
-    advance_increments(func, &uses);
-    let mut next = 0;
-    // The blocks that this adds may branch on an `and` or an `or` too.
-    while let Some(block) = func.blocks.keys().nth(next) {
-        while split_condition(func, block, &uses) {}
-        test_after_increment(func, block);
-        offset_symbols(func, block, &uses);
-        own_addresses(func, block, &uses);
-        own_increments(func, block);
-
-        delay_increments(func, block, &uses);
-        next += 1;
-    }
-}
-
-/// Gives each path its own `return`, so that one may be a tail call, or need no frame.
-fn copy_returns(func: &mut Function) {
-    let mut changed = false;
-    for block in func.blocks.keys() {
-        for index in 0..func.blocks[block].terminator.edges.len() {
-            let edge = &func.blocks[block].terminator.edges[index];
-            let BlockData { params, insts, terminator, .. } = &func.blocks[edge.to];
-            let (Exit::Return(result), []) = (&terminator.kind, &insts[..]) else { continue };
-            let passed =
-                |value| params.iter().position(|&it| it == value).map_or(value, |at| edge.args[at]);
-            let copy = Terminator::leave(Exit::Return(result.map(passed)), terminator.loc);
-            let home = match func.blocks[block].terminator.kind {
-                Exit::Jump => block,
-                Exit::Branch(_) => func.new_block(),
-                _ => continue,
-            };
-            func.blocks[block].terminator.edges[index] = home.into();
-            func.blocks[home].terminator = copy;
-            changed = true;
-        }
-    }
-    if changed {
-        clear_unreachable_blocks(func);
-    }
-}
 
 /// Moves a pointer's increment up to its loop's header, if all its accesses are there. One of those
 /// can then do it.
-fn advance_increments(func: &mut Function, uses: &SecondaryMap<Value, u32>) {
+pub fn advance_increments(func: &mut Function, uses: &SecondaryMap<Value, u32>) {
     let mut headers: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
     for (block, data) in func.blocks.iter().skip(1).filter(|it| !it.1.params.is_empty()) {
         let mut accesses: SmallVec<[Value; 8]> = SmallVec::new();
@@ -83,7 +35,7 @@ fn advance_increments(func: &mut Function, uses: &SecondaryMap<Value, u32>) {
 }
 
 /// `(array + i) + 8` becomes `(array + 8) + i`, whose first part is a constant.
-fn offset_symbols(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
+pub fn offset_symbols(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
     for index in 0..func.blocks[block].insts.len() {
         let value = func.blocks[block].insts[index];
         if let Some([inner, offset, _]) = func.as_op(value, Op::PtrAdd)
@@ -99,7 +51,7 @@ fn offset_symbols(func: &mut Function, block: Block, uses: &SecondaryMap<Value, 
 }
 
 /// An access to `p + 4` gets a sum of its own if that is `p`'s next value too, which can then wait.
-fn own_addresses(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
+pub fn own_addresses(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
     for value in func.take_instructions(block) {
         if let Inst::Load { address, .. } | Inst::Store { args: [address, _], .. } = func[value]
             && let (base, -255..=-1 | 1..=255) = func.base_and_offset(address)
@@ -118,8 +70,8 @@ fn own_addresses(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u
     }
 }
 
-/// The same where `p + 4` was made in an earlier block, and this one still needs `p`.
-fn own_increments(func: &mut Function, block: Block) {
+/// Likewise where `p + 4` was made in an earlier block, and this one still needs `p`.
+pub fn own_increments(func: &mut Function, block: Block) {
     /// A block's instructions are searched for each argument, so both must be few.
     const MAX_SEARCHED: usize = 32;
     let BlockData { insts, terminator, .. } = &func.blocks[block];
@@ -151,55 +103,8 @@ fn own_increments(func: &mut Function, block: Block) {
     }
 }
 
-/// Two branches are shorter than making two truth values and combining them.
-fn split_condition(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) -> bool {
-    let terminator = &func.blocks[block].terminator;
-    let Exit::Branch(condition) = terminator.kind else { return false };
-    let negated = func.as_not(condition);
-    let mut second = terminator.clone();
-    match func.as_pure(condition).filter(|_| uses[condition] == 1) {
-        Some(_) if let Some(opposite) = negated => {
-            second.kind = Exit::Branch(opposite);
-            second.edges.swap(0, 1);
-            func.blocks[block].terminator = second;
-        }
-        Some(Pure { op: op @ (Op::And | Op::Or), args: [left, right, _], .. }) => {
-            let between = func.new_block();
-            second.kind = Exit::Branch(right);
-            func.blocks[between].terminator = second;
-            let first = &mut func.blocks[block].terminator;
-            first.kind = Exit::Branch(left);
-            first.edges[usize::from(op == Op::Or)] = between.into();
-        }
-        _ => return false,
-    }
-    true
-}
-
-/// Makes the branch of `while (n--)` test the new `n`, so that the old one need not outlive it.
-fn test_after_increment(func: &mut Function, block: Block) -> Option<()> {
-    let Terminator { kind: Exit::Branch(condition), ref edges, loc } =
-        func.blocks[block].terminator
-    else {
-        return None;
-    };
-    let Pure { op: op @ (Op::IEq | Op::INe), args: [old, limit, _], .. } =
-        func.as_pure(condition)?
-    else {
-        return None;
-    };
-    let step_of = |new| {
-        Some((new, func.as_bits(func.as_op(new, Op::IAdd).filter(|args| args[0] == old)?[1])?))
-    };
-    let (new, step) = edges.iter().flat_map(|edge| &edge.args).copied().find_map(step_of)?;
-    let limit = func.bits(func.ty(old), func.as_bits(limit)?.wrapping_add(step));
-    func.blocks[block].terminator.kind =
-        Exit::Branch(func.append_op(block, op, Type::I1, &[new, limit], loc));
-    Some(())
-}
-
 /// Moves `i + 1` down to its first use, so that `i` is dead by then and the two can share a register.
-fn delay_increments(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
+pub fn delay_increments(func: &mut Function, block: Block, uses: &SecondaryMap<Value, u32>) {
     /// More waiting at once would keep too many old values alive.
     const MAX_WAITING: usize = 6;
     let mut waiting: Vec<Value> = Vec::new();
