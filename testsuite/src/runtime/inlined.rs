@@ -39,7 +39,9 @@ pub fn build(workspace: &Workspace) -> Outcome<Vec<Routine>> {
         "inlined.c",
         format!("{functions}void repeat(int n) {{ while (n--) {{\n{calls}}} }}\n"),
     )?;
-    let text = workspace.run("minicc -O2 -emit-ir -stop-after=inline-float inlined.c -o -")?;
+    // There are more of them than one file may have inline.
+    let compile = "minicc -O2 -verify-each -disable-pass=ration-float inlined.c";
+    let text = workspace.run(&format!("{compile} -emit-ir -stop-after=inline-float -o -"))?;
     let bodies = text.split("\nfunction ").filter(|body| body.starts_with("@inline_"));
     let expanded = bodies
         .filter(|body| {
@@ -49,7 +51,7 @@ pub fn build(workspace: &Workspace) -> Outcome<Vec<Routine>> {
     if expanded != all.len() {
         return Err(format!("only {expanded} of {} operations are inline", all.len()).into());
     }
-    workspace.run("minicc -O2 -verify-each -c inlined.c -o inlined.o")?;
+    workspace.run(&format!("{compile} -c -o inlined.o"))?;
     Ok(all.into_iter().map(|it| it.1).collect())
 }
 
